@@ -1,0 +1,1 @@
+"""The paper's experiments: presets, sweeps, measurements and the runs that ship."""

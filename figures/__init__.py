@@ -1,0 +1,1 @@
+"""Functions from measurements to Matplotlib figures, and the report that shows them."""

@@ -1,0 +1,1 @@
+"""The paper's Transformer: corpus, tokenizer, batches, model, training and decoding."""

@@ -1,0 +1,17 @@
+"""Progress bars and notes. Both go to standard error, which leaves standard output to results."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from tqdm import tqdm
+
+
+def say(message: str) -> None:
+    tqdm.write(message, file=sys.stderr)
+
+
+def progress(items: Iterable[Any] | None, description: str, **options: Any) -> tqdm:
+    """A bar with the time left. Quick work shows none, and a log file gets a line only twice a minute."""
+    interval = 0.2 if sys.stderr.isatty() else 30
+    return tqdm(items, desc=description, mininterval=interval, maxinterval=60, delay=2, leave=False, **options)
