@@ -1,0 +1,166 @@
+"""A corpus as token ids: the folder that holds it, and the cache that all runs share."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import filelock
+import numpy as np
+
+from transformer import storage
+from transformer.corpus import SPLITS, Corpus, CorpusSpec, digest, read_corpus
+from transformer.errors import HelixError
+from transformer.progress import say
+from transformer.sentences import END, PAD, START, UNK, Pairs, Sentences
+from transformer.tokenizer import Tokenizer, learn_vocabulary
+
+__all__ = ["END", "PAD", "START", "UNK", "Pairs", "Prepared", "Sentences", "prepare"]
+
+_KIND, _VERSION = "prepared corpus", 1
+_RECORD = "prepared.json"
+_SIDES = ("source", "target")
+_FILES = ("ids.npz", "source_vocabulary.txt", "target_vocabulary.txt", "validation.tsv", "test.tsv")
+_REMEDY = "Run `helix prepare` on the corpus again."
+_CUT = 128  # tokens
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    folder: Path
+    fingerprint: str
+    name: str  # a short label for figures
+    languages: tuple[str, str]
+    source_vocabulary: list[str]
+    target_vocabulary: list[str]
+    train: Pairs
+    validation: Pairs
+    test: Pairs
+
+    @classmethod
+    def open(cls, folder: Path | str) -> "Prepared":
+        folder = Path(folder)
+        record = storage.read_record(folder / _RECORD, _KIND, _VERSION, _REMEDY)
+        try:
+            for name in _FILES:
+                if not (folder / name).is_file() or _checksum(folder / name) != record["sha256"][name]:
+                    raise HelixError(f"{folder / name} is missing or damaged. {_REMEDY}")
+            fingerprint, name, (source, target) = record["fingerprint"], record["name"], record["languages"]
+        except (KeyError, TypeError, ValueError) as error:
+            raise HelixError(f"{folder / _RECORD} is damaged ({error!r}). {_REMEDY}") from None
+        arrays = storage.read_arrays(folder / "ids.npz", _REMEDY)
+
+        def pairs(split: str) -> Pairs:
+            return Pairs(*(Sentences(arrays[f"{split}.{s}.ids"], arrays[f"{split}.{s}.offsets"]) for s in _SIDES))
+
+        return cls(
+            folder,
+            fingerprint,
+            name,
+            (source, target),
+            _read_lines(folder / "source_vocabulary.txt"),
+            _read_lines(folder / "target_vocabulary.txt"),
+            *map(pairs, SPLITS),
+        )
+
+    def texts(self, split: str) -> list[tuple[str, str]]:
+        """The pairs of "validation" or "test" as text, in the order of their ids."""
+        rows = (line.split("\t") for line in _read_lines(self.folder / f"{split}.tsv"))
+        return [(source, target) for source, target in rows]
+
+
+def prepare(spec: CorpusSpec) -> Prepared:
+    """The corpus as token ids. TensorFlow is loaded only if the cache doesn't have them yet."""
+    if spec.data is not None and (Path(spec.data) / _RECORD).is_file():
+        return Prepared.open(spec.data)
+    corpus = read_corpus(spec)
+    folder = storage.cache_folder() / f"prepared-v{_VERSION}" / corpus.fingerprint
+    with _lock(folder):
+        if (folder / _RECORD).exists():
+            try:
+                return replace(Prepared.open(folder), name=corpus.name)
+            except HelixError:
+                say(f"The prepared corpus in {folder} is damaged, so it is made again.")
+                (folder / _RECORD).unlink()
+        _write(corpus, folder)
+        prepared = Prepared.open(folder)
+    _report(prepared)
+    return prepared
+
+
+@contextmanager
+def _lock(path: Path) -> Iterator[None]:
+    """One process at a time makes `path`. The system releases a killed process's lock."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(f"{path}.lock")
+    try:
+        lock.acquire(timeout=2)
+    except filelock.Timeout:
+        say(f"Waiting for another process, which is making {path}.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _write(corpus: Corpus, folder: Path) -> None:
+    say(f"Preparing {corpus.name}, {' to '.join(corpus.languages)}.")
+    arrays = {}
+    for index, side in enumerate(_SIDES):
+        texts = {split: [pair[index] for pair in corpus.splits[split]] for split in SPLITS}
+        vocabulary = _vocabulary(texts["train"], corpus.languages[index])
+        _write_lines(folder / f"{side}_vocabulary.txt", vocabulary)
+        tokenizer = Tokenizer(vocabulary)
+        for split in SPLITS:
+            sentences = tokenizer.encode(texts[split])
+            arrays |= {f"{split}.{side}.ids": sentences.ids, f"{split}.{side}.offsets": sentences.offsets}
+    storage.write_arrays(folder / "ids.npz", arrays)
+    for split in ("validation", "test"):
+        _write_lines(folder / f"{split}.tsv", ["\t".join(pair) for pair in corpus.splits[split]])
+    record = {
+        "fingerprint": corpus.fingerprint,
+        "name": corpus.name,
+        "languages": corpus.languages,
+        "pairs": {split: len(corpus.splits[split]) for split in SPLITS},
+        "sha256": {name: _checksum(folder / name) for name in _FILES},
+    }
+    storage.write_record(folder / _RECORD, _KIND, _VERSION, record)  # last: it marks the folder as whole
+
+
+def _vocabulary(sentences: list[str], language: str) -> list[str]:
+    """Cached by the sentences alone, so that the reverse direction learns nothing again."""
+    path = storage.cache_folder() / f"vocabularies-v{_VERSION}" / f"{digest(sorted(sentences))}.json"
+    with _lock(path):
+        with suppress(HelixError, KeyError, TypeError):
+            record = storage.read_record(path, "vocabulary", _VERSION, _REMEDY)
+            if digest(record["tokens"]) == record["digest"]:
+                return record["tokens"]
+        say(f"Learning the {language} vocabulary from {len(sentences):,} sentences. For TED this takes minutes, once.")
+        tokens = learn_vocabulary(sentences)
+        storage.write_record(path, "vocabulary", _VERSION, {"digest": digest(tokens), "tokens": tokens})
+        return tokens
+
+
+def _report(prepared: Prepared) -> None:
+    train = prepared.train
+    say(
+        f"Prepared {len(train):,} training, {len(prepared.validation):,} validation and {len(prepared.test):,} test "
+        f"pairs in {prepared.folder}."
+    )
+    if long := np.count_nonzero(np.maximum(train.source.lengths, train.target.lengths) > _CUT):
+        say(f"Training pairs with a side of more than {_CUT} tokens, which training cuts there: {long:,}.")
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _read_lines(path: Path) -> list[str]:
+    return path.read_bytes().decode().split("\n")[:-1]
+
+
+def _write_lines(path: Path, lines: list[str]) -> None:
+    storage.write_text(path, "".join(f"{line}\n" for line in lines))
