@@ -10,7 +10,7 @@ import filelock
 import numpy as np
 
 from transformer import storage
-from transformer.corpus import SPLITS, Corpus, CorpusSpec, digest, read_corpus
+from transformer.corpus import SPLITS, Corpus, CorpusSpec, digest, input_files, read_corpus
 from transformer.errors import HelixError
 from transformer.progress import say
 from transformer.sentences import END, PAD, START, UNK, Pairs, Sentences
@@ -19,6 +19,7 @@ from transformer.tokenizer import Tokenizer, learn_vocabulary
 __all__ = ["END", "PAD", "START", "UNK", "Pairs", "Prepared", "Sentences", "prepare"]
 
 _KIND, _VERSION = "prepared corpus", 1
+_READING = 1  # raise it when a change to the readers gives other pairs for the same files
 _RECORD = "prepared.json"
 _SIDES = ("source", "target")
 _FILES = ("ids.npz", "source_vocabulary.txt", "target_vocabulary.txt", "validation.tsv", "test.tsv")
@@ -71,11 +72,46 @@ class Prepared:
 
 
 def prepare(spec: CorpusSpec) -> Prepared:
-    """The corpus as token ids. TensorFlow is loaded only if the cache doesn't have them yet."""
-    if spec.data is not None and (Path(spec.data) / _RECORD).is_file():
-        return Prepared.open(spec.data)
-    corpus = read_corpus(spec)
-    folder = storage.cache_folder() / f"prepared-v{_VERSION}" / corpus.fingerprint
+    """The corpus as token ids. TensorFlow and the network are used only if the cache doesn't have them yet."""
+    try:
+        if spec.data and (folder := Path(spec.data).expanduser()).joinpath(_RECORD).is_file():
+            return _open_as_asked(folder, spec)
+        if spec.data == "toy":
+            return _cached(read_corpus(spec))
+        # A note of what these inputs gave last time spares reading them, and keeps the text out of training's memory.
+        inputs = [ascii(spec), *(f"{file.resolve()!a} {_checksum(file)}" for file in input_files(spec))]
+        note = storage.cache_folder() / f"inputs-v{_READING}" / f"{digest(inputs)}.json"
+        with suppress(HelixError, KeyError, TypeError):
+            record = storage.read_record(note, "corpus inputs", _VERSION, _REMEDY)
+            return replace(Prepared.open(_cache_folder(record["fingerprint"])), name=record["name"])
+        with _lock(note):
+            prepared = _cached(read_corpus(spec))
+            content = {"fingerprint": prepared.fingerprint, "name": prepared.name}
+            storage.write_record(note, "corpus inputs", _VERSION, content)
+        return prepared
+    except OSError as error:
+        raise HelixError(
+            f"The corpus can't be prepared: {error}. Check that --data can be read, and that the cache "
+            f"{storage.cache_folder()} can be written and has room. HELIX_CACHE moves the cache."
+        ) from None
+
+
+def _open_as_asked(folder: Path, spec: CorpusSpec) -> Prepared:
+    prepared = Prepared.open(folder)
+    if spec.columns or spec.target_data or tuple(spec.languages or prepared.languages) != prepared.languages:
+        raise HelixError(
+            f"{folder} is already prepared, {' to '.join(prepared.languages)}. Leave out --languages, --columns and "
+            "--target-data, or give the corpus's text as --data."
+        )
+    return prepared
+
+
+def _cache_folder(fingerprint: str) -> Path:
+    return storage.cache_folder() / f"prepared-v{_VERSION}" / fingerprint
+
+
+def _cached(corpus: Corpus) -> Prepared:
+    folder = _cache_folder(corpus.fingerprint)
     with _lock(folder):
         if (folder / _RECORD).exists():
             try:
@@ -137,7 +173,8 @@ def _vocabulary(sentences: list[str], language: str) -> list[str]:
             record = storage.read_record(path, "vocabulary", _VERSION, _REMEDY)
             if digest(record["tokens"]) == record["digest"]:
                 return record["tokens"]
-        say(f"Learning the {language} vocabulary from {len(sentences):,} sentences. For TED this takes minutes, once.")
+        wait = "This takes minutes, once." if len(sentences) > 10_000 else ""
+        say(f"Learning the {language} vocabulary from {len(sentences):,} sentences. {wait}".rstrip())
         tokens = learn_vocabulary(sentences)
         storage.write_record(path, "vocabulary", _VERSION, {"digest": digest(tokens), "tokens": tokens})
         return tokens
