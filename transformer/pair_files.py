@@ -82,7 +82,9 @@ def read_archive(path: Path, languages: Pair) -> Splits:
 
 def complete_pairs(rows: Iterable[tuple[int, str, str]], where: str, unit: str = "line") -> list[Pair]:
     """Keep the numbered rows that have both sides, and report the others."""
-    pairs, halves, blanks = [], [], []
+    pairs = []
+    halves: list[int] = []
+    blanks: list[int] = []
     for number, source, target in rows:
         if source.strip() and target.strip():
             pairs.append((source, target))

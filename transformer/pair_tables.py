@@ -4,6 +4,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from transformer.errors import HelixError
@@ -11,7 +12,7 @@ from transformer.pair_files import Pair, complete_pairs
 from transformer.progress import say
 from transformer.text_files import read_lines
 
-_DELIMITERS = "\t,;|"
+_DELIMITERS = "\t;|,"  # the comma last, since sentences are full of them
 _HEADER_LINES = 20  # the header is among these first lines, perhaps below a title
 _SIDE_NAMES = (("source", "target"), ("src", "tgt"))
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
@@ -26,10 +27,10 @@ def read_table(path: Path, columns: Pair | None, languages: Pair | None) -> tupl
         raise HelixError(f"{path} is empty. Give a table with one pair of sentences in each row.")
     if columns and all(re.fullmatch("[1-9][0-9]?", column) for column in columns):
         header, start, names = None, 0, _SIDE_NAMES[0]
-        first = next(line for line in lines if line.strip())
-        delimiter = "\t" if "\t" in first else max(",;|", key=lambda mark: len(_cells(first, mark)))
+        top = list(islice(filter(str.strip, lines), _HEADER_LINES))
+        delimiter = max(_DELIMITERS, key=lambda mark: sum(len(_cells(line, mark)) > 1 for line in top))
         source, target = (int(column) - 1 for column in columns)
-        width = max(len(_cells(first, delimiter)), source + 1, target + 1)
+        width = max(len(_cells(top[0], delimiter)), source + 1, target + 1)
     else:
         start, delimiter, header, names = _find_header(path, lines, columns, languages)
         source, target, width = header.index(names[0]), header.index(names[1]), len(header)
@@ -55,17 +56,17 @@ def _find_header(
 ) -> tuple[int, str, list[str], Pair]:
     """The header's line number, the delimiter, the header's names, and the two of them to read."""
     top = [(number, line) for number, line in enumerate(lines[:_HEADER_LINES], 1) if line.strip()]
-    for number, line in top:
+    for index, (number, line) in enumerate(top):
         for delimiter in _DELIMITERS:
             header = [_name(cell) for cell in _cells(line, delimiter)]
-            choices = [columns] if columns else [languages or _two_codes(header), *_SIDE_NAMES]
+            choices = [columns] if columns else [languages or _two_codes(header, top[:index], delimiter), *_SIDE_NAMES]
             for source, target in filter(None, choices):
                 names = _name(source), _name(target)
                 if not set(names) <= set(header):
                     continue
                 if names[0] == names[1] or max(map(header.count, names)) > 1:
                     raise HelixError(f"{path}, line {number}: {source} and {target} must each name one column.")
-                if number > top[0][0]:
+                if index:
                     say(f"{path}: skipped what stands above the header, which is line {number}.")
                 if not columns:
                     say(f"{path}: translating column {source} to column {target}. --columns chooses others.")
@@ -78,7 +79,10 @@ def _find_header(
     )
 
 
-def _two_codes(header: list[str]) -> Pair | None:
+def _two_codes(header: list[str], above: list[tuple[int, str]], delimiter: str) -> Pair | None:
+    """Names such as pt and en. Below another full row, they would be a pair of short words."""
+    if any(sum(map(bool, _cells(line, delimiter))) > 1 for _, line in above):
+        return None
     names = [name for name in header if name]
     return (names[0], names[1]) if re.fullmatch("[a-z]{2}\t[a-z]{2}", "\t".join(names)) else None
 

@@ -143,7 +143,7 @@ def _lock(path: Path) -> Iterator[None]:
 
 def _write(corpus: Corpus, folder: Path) -> None:
     say(f"Preparing {corpus.name}, {' to '.join(corpus.languages)}.")
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for index, side in enumerate(_SIDES):
         texts = {split: [pair[index] for pair in corpus.splits[split]] for split in SPLITS}
         vocabulary = _vocabulary(texts["train"], corpus.languages[index])
@@ -188,6 +188,9 @@ def _report(prepared: Prepared) -> None:
     )
     if long := np.count_nonzero(np.maximum(train.source.lengths, train.target.lengths) > _CUT):
         say(f"Training pairs with a side of more than {_CUT} tokens, which training cuts there: {long:,}.")
+    for language, sentences in zip(prepared.languages, (train.source, train.target), strict=True):
+        if (share := np.mean(sentences.ids == UNK)) > 0.01:
+            say(f"Warning: {share:.0%} of the {language} tokens are [UNK]. Check that spaces separate its words.")
 
 
 def _checksum(path: Path) -> str:

@@ -26,11 +26,10 @@ def split_lines(content: bytes, name: Path | str) -> list[str]:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise HelixError(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
-    lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
-    if len(lines) == 1 and "\r" in lines[0].strip():
-        raise HelixError(f"{name}, line 1: lines end in a carriage return alone. Save it with LF or CRLF line ends.")
+        number = error.object.count(b"\n", 0, error.start) + 1
+        raise HelixError(f"{name}, line {number}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    end = "\n" if "\n" in text else "\r"  # a spreadsheet's "CSV (Macintosh)" has carriage returns only
+    lines = text.replace("\r\n", "\n").removesuffix(end).split(end) if text else []
     for number, line in enumerate(lines, 1):
         if "\0" in line:
             raise HelixError(f"{name}, line {number}: a NUL character, so this is not UTF-8 text. Save it as UTF-8.")

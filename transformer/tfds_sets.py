@@ -1,5 +1,7 @@
 """Read a translation set of TensorFlow Datasets (TFDS), such as the paper's TED talks."""
 
+import logging
+import os
 import re
 import sys
 import tempfile
@@ -35,8 +37,12 @@ def read_tfds(name: str, languages: Pair | None) -> tuple[Pair, Splits]:
     import tensorflow as tf
     import tensorflow_datasets as tfds
 
+    logging.getLogger("absl").setLevel(logging.ERROR)  # TFDS warns of every set that it hasn't built yet
+    if not sys.stderr.isatty():
+        tfds.disable_progress_bar()
+    usual = Path(os.environ.get("TFDS_DATA_DIR") or "~/tensorflow_datasets").expanduser()
     try:
-        builder = tfds.builder(name)  # in TFDS's own folder, where the tutorial may have left the set
+        builder = tfds.builder(name, data_dir=usual)  # the tutorial may have left the set there
         if not builder.is_prepared():
             builder = tfds.builder(name, data_dir=storage.cache_folder() / "tfds")
     except tfds.core.DatasetNotFoundError:

@@ -16,7 +16,7 @@ _WORDS = {"NOUN": 48, "VERB": 28, "ADJ": 20, "DET": 4, "ADP": 5, "ADV": 5, "CCON
 _AMBIGUOUS = (range(0, 5), range(5, 10))  # in each language, these verbs are spelt like the noun of the same number
 _CONSONANTS = ("bdglmnr", "fkpstvz")
 _SIZES = {"train": (1940, 60), "validation": (124, 4), "test": (124, 4)}  # short and long pairs
-_TREEBANK_SIZE = 600  # sentences
+_TREEBANK_WORDS = [0] * 600 + [15] * 20  # each sentence's least length. The longer ones show the conjunctions.
 _LONG = 80  # words at least. A last clause, the full stop and the markers keep a long sentence within 100 tokens.
 
 _Meaning = tuple[str, int, str]  # tag, number of the word, relation
@@ -36,7 +36,7 @@ def toy_pairs() -> dict[str, list[tuple[str, str]]]:
 def toy_treebanks() -> dict[str, Treebank]:
     """Fresh sentences of both languages with their gold tags, in the shape that `load_treebanks` gives."""
     chance = random.Random("treebank")
-    pairs = [_sentence(chance, 0) for _ in range(_TREEBANK_SIZE)]
+    pairs = [_sentence(chance, words) for words in _TREEBANK_WORDS]
     return {language: [pair[side] for pair in pairs] for side, language in enumerate(LANGUAGES)}
 
 

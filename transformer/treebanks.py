@@ -103,7 +103,7 @@ def _downloaded(languages: Sequence[str]) -> list[Path]:
 
 
 def _listed(folder: Path) -> list[Path]:
-    if files := sorted(folder.glob("*.conllu")):
+    if files := sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ".conllu"):
         return files
     raise HelixError(f"--treebanks {folder} is not a folder with *.conllu files, such as {_DOWNLOADS[0].name}.")
 
