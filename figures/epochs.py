@@ -1,0 +1,61 @@
+"""The average sentence through training, which the paper doesn't show."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from experiments.analysis.pca import curve_pca
+from experiments.measurements import Measurements
+from figures import _curve_panels as panels
+from figures._labels import checked, mid_decoder, sheet, stage_name, stage_tick, stages
+from figures.style import COLOURS, MARKERS, Plate, styled
+
+_SHOWN = 5  # epochs whose curves are drawn, spread evenly on a log scale
+
+
+@styled
+def through_training(measured: Measurements) -> Plate:
+    by_epoch = {int(epoch): values for epoch, values in measured["epochs"].items()}
+    epochs = sorted(by_epoch)
+    spread = np.geomspace(1, len(epochs), _SHOWN).round().astype(int) - 1
+    shown = (
+        epochs if len(epochs) <= _SHOWN else [epochs[index] for index in np.unique(np.maximum(spread, range(_SHOWN)))]
+    )
+    followed = (stages(measured, "encoder")[-1], mid_decoder(measured))
+    count = checked(by_epoch[epochs[0]][followed[0]])["counts"][0]
+    recorded = "Recorded: the weights of the earlier epochs were not at hand, so this was not measured afresh."
+    recorded *= measured.parts["epochs"].recorded
+    note = f"Averages of {count:,} long sentences, with the sampling noise's share. Epoch 0 is before training."
+    figure = sheet(measured, "The average sentence through training", 8.4, f"{note} {recorded}", width=11.5)
+    top, *rows = figure.subfigures(3, height_ratios=[1.1, 1, 1])
+
+    numbers: dict[str, Any] = {"epochs": epochs, "recorded": bool(recorded), "top_three": {}, "curves": {}}
+    for axes, side in zip(top.subplots(1, 2, sharey=True), ("encoder", "decoder"), strict=True):
+        for index, stage in enumerate(stages(measured, side)):
+            shares = numbers["top_three"][stage] = [checked(by_epoch[epoch][stage])["top_three"] for epoch in epochs]
+            look = {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)], "markersize": 3.5}
+            axes.plot(epochs, shares, label=stage_tick(stage), **look)
+        axes.set(title=f"Variance in three components, {side}", xlabel="epoch", ylim=(0, 1.03))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.grid(axis="y")
+    axes.legend(title="layer", loc="center left", bbox_to_anchor=(1, 0.5))
+
+    for row, stage in zip(rows, followed, strict=True):
+        row.suptitle(f"After {stage_name(stage)}", x=0.01, ha="left", size=9.5, weight="normal")
+        numbers["curves"][stage] = {}
+        for axes, epoch in zip(row.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
+            found = curve_pca(by_epoch[epoch][stage]["curve"][1:])
+            positions = np.arange(1, len(found.scores) + 1)
+            panels.in_plane(axes, found, positions)
+            axes.set_title(f"epoch {epoch} (noise {by_epoch[epoch][stage]['noise_share']:.0%})")
+            numbers["curves"][stage][str(epoch)] = panels.numbers(found, positions)
+        panels.position_key(row, axes, positions)
+
+    changes = " and ".join(
+        f"from {numbers['top_three'][stage][0]:.0%} to {numbers['top_three'][stage][-1]:.0%} after {stage_name(stage)}"
+        for stage in followed
+    )
+    finding = f"Between epochs {epochs[0]} and {epochs[-1]}, the variance in three components goes {changes}."
+    return Plate(figure, numbers, f"{finding} {recorded}".strip())
