@@ -2,6 +2,14 @@ import os
 
 import pytest
 
+from experiments.presets import preset_config
+from transformer import runtime
+from transformer.corpus import CorpusSpec
+from transformer.prepared import prepare
+from transformer.training import train
+
+runtime.start()  # before any test module imports Keras
+
 
 @pytest.fixture(scope="session", autouse=True)
 def cache(tmp_path_factory):
@@ -9,3 +17,13 @@ def cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
     os.environ["HELIX_CACHE"] = str(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def toy_corpus(cache):
+    return prepare(CorpusSpec("toy"))
+
+
+@pytest.fixture(scope="session")
+def toy_run(toy_corpus, tmp_path_factory):
+    return train(preset_config("toy"), toy_corpus, tmp_path_factory.mktemp("runs"))

@@ -1,11 +1,97 @@
 """Start Keras's backend quietly, on the device and threads that were asked for."""
 
-import functools
+import importlib.metadata
 import os
+import platform
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from transformer.errors import HelixError
+
+DEVICES = ("auto", "cpu", "gpu")
+_LIBRARIES = ("double-helix", "keras", "numpy", "tensorflow", "tensorflow-text", "jax")
+_started: dict[str, Any] = {}
+
+
+def cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def start(device: str = "auto", threads: int | None = None) -> None:
+    """Call this before importing anything that imports Keras or TensorFlow. The first call decides."""
+    if _started:
+        return
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # off by default on AMD's processors, where it pays too
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    if device == "cpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    if threads:
+        os.environ["TF_NUM_INTRAOP_THREADS"] = os.environ["TF_NUM_INTEROP_THREADS"] = str(threads)
+    try:
+        with _quiet():
+            gpu = _first_gpu()
+    except ModuleNotFoundError as error:
+        raise HelixError(
+            f"Keras can't start, since {error.name} is not installed. Install the project's requirements, or set "
+            "KERAS_BACKEND to the backend that you have, tensorflow or jax."
+        ) from None
+    if device == "gpu" and not gpu:
+        raise HelixError(f"--device gpu was asked for, and there is no usable GPU. {_why_no_gpu()}")
+    _started.update(gpu=gpu, threads=threads or cores())
+
+
+def on_gpu() -> bool:
+    start()
+    return bool(_started["gpu"])
+
+
+def environment() -> dict[str, Any]:
+    """What a run records of where it was trained."""
+    start()
+    import keras
+
+    versions = {"python": platform.python_version()}
+    for library in _LIBRARIES:
+        with suppress(importlib.metadata.PackageNotFoundError):
+            versions[library] = importlib.metadata.version(library)
+    device = f"GPU ({_started['gpu']})" if on_gpu() else f"CPU ({platform.machine()})"
+    return {"device": device, "threads": _started["threads"], "backend": keras.backend.backend(), "versions": versions}
+
+
+def _first_gpu() -> str | None:
+    import keras
+
+    backend = keras.backend.backend()
+    if backend == "jax":
+        import jax
+
+        return next((device.device_kind for device in jax.devices() if device.platform == "gpu"), None)
+    if backend != "tensorflow":
+        raise HelixError(f"Keras's backend is {backend}. Set KERAS_BACKEND to tensorflow or jax.")
+    import tensorflow as tf
+
+    gpus = tf.config.list_physical_devices("GPU")
+    return tf.config.experimental.get_device_details(gpus[0]).get("device_name", "unnamed") if gpus else None
+
+
+def _why_no_gpu() -> str:
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return "CUDA_VISIBLE_DEVICES hides them all: unset it."
+    if not shutil.which("nvidia-smi"):
+        return (
+            "There is no nvidia-smi, so NVIDIA's driver is probably missing. Install it, start the container with "
+            "--gpus all, or use --device cpu."
+        )
+    return (
+        "NVIDIA's driver is installed, so the CUDA libraries are probably missing or don't match it, or "
+        "CUDA_VISIBLE_DEVICES names no GPU. See docs/docker.md for the versions, or use --device cpu."
+    )
 
 
 @contextmanager
@@ -20,12 +106,3 @@ def _quiet() -> Iterator[None]:
         finally:
             os.dup2(original, 2)
             os.close(original)
-
-
-@functools.cache
-def start() -> None:
-    """Call this before importing anything that imports Keras or TensorFlow."""
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
-    with _quiet():
-        import keras  # noqa: F401

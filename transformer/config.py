@@ -1,0 +1,127 @@
+"""Every setting that affects a run's result, checked before any work starts.
+
+The defaults are the paper's. They must never change: a run's folder is named after what differs from them.
+"""
+
+import ast
+import json
+import math
+import re
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from transformer.corpus import digest
+from transformer.errors import HelixError
+from transformer.positions import MAX_POSITIONS
+
+PRECISIONS = ("float32", "mixed_float16")
+
+
+def combiner_classes() -> dict[str, str]:
+    """The names of the built-in combiners, and their classes. Read from the source, since Keras is slow to import."""
+    source = ast.parse(Path(__file__).with_name("combiners.py").read_bytes())
+    classes = [node.name for node in source.body if isinstance(node, ast.ClassDef)]
+    return {_kebab(name): name for name in classes if name != "PositionalCombiner"}
+
+
+def _kebab(class_name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", class_name.removesuffix("Combiner")).lower()
+
+
+def _check_whole(name: str, value: Any, least: int, most: int = 2**31 - 1) -> None:
+    if not isinstance(value, int) or not least <= value <= most:
+        raise HelixError(f"{name} is {value!r}. Give a whole number from {least} to {most:,}.")
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    layers: int = 4  # in the encoder, and again in the decoder
+    d_model: int = 128
+    heads: int = 8
+    key_dim: int = 128  # of each head
+    dff: int = 512
+    dropout: float = 0.1
+    combiner: str = "linear-add"  # a built-in name, or module:Class
+    w: float = 1.0  # the semantic weight, for a combiner that takes one
+    max_length: int = 128  # tokens; longer sentences are cut
+
+    def __post_init__(self) -> None:
+        for name in ("layers", "d_model", "heads", "key_dim", "dff"):
+            _check_whole(name, getattr(self, name), 1)
+        _check_whole("max_length", self.max_length, 2, MAX_POSITIONS)
+        if self.d_model % 2:
+            raise HelixError(f"d_model is {self.d_model}. Give an even number: half are sines, and half cosines.")
+        if not 0 <= self.dropout < 1:
+            raise HelixError(f"The dropout rate is {self.dropout}. Give a number from 0 up to, but not, 1.")
+        if not (math.isfinite(self.w) and self.w >= 0):
+            raise HelixError(f"The semantic weight w is {self.w}. Give a finite number, not negative, such as 0.3.")
+        object.__setattr__(self, "w", abs(float(self.w)))  # so that 2 and 2.0, or 0 and -0.0, name one run
+        if self.combiner not in combiner_classes() and not re.fullmatch(r"\w+(\.\w+)*:\w+", self.combiner):
+            raise HelixError(
+                f"There is no combiner {self.combiner!r}. Choose from {', '.join(combiner_classes())}, "
+                "or give your own as module:Class."
+            )
+
+    @property
+    def method(self) -> str:
+        """The combiner and its w, as a label."""
+        name = _kebab(self.combiner.rpartition(":")[2])
+        return f"{name}, w = {self.w:g}" if self.combiner == "weighted" or self.w != 1 else name
+
+
+@dataclass(frozen=True)
+class TrainingConfig:
+    epochs: int = 20
+    max_steps: int | None = None  # ends the run sooner
+    batch_size: int = 64  # pairs
+    warmup_steps: int = 4000
+    peak_rate: float = (128 * 4000) ** -0.5  # the learning rate at the end of the warm-up
+    precision: str = "float32"
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "batch_size", "warmup_steps"):
+            _check_whole(name, getattr(self, name), 1)
+        if self.max_steps is not None:
+            _check_whole("max-steps", self.max_steps, 1)
+        if not 0 < self.peak_rate < math.inf:
+            raise HelixError(f"The peak learning rate is {self.peak_rate}. Give a positive number.")
+        if self.precision not in PRECISIONS:
+            raise HelixError(f"There is no precision {self.precision!r}. Choose from {', '.join(PRECISIONS)}.")
+
+    def steps_per_epoch(self, pairs: int) -> int:
+        return math.ceil(pairs / self.batch_size)
+
+    def total_steps(self, pairs: int) -> int:
+        whole = self.epochs * self.steps_per_epoch(pairs)
+        return min(whole, self.max_steps or whole)
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    preset: str = "paper"
+    seed: int = 0
+    model: ModelConfig = field(default_factory=ModelConfig)
+    training: TrainingConfig = field(default_factory=TrainingConfig)
+
+    def __post_init__(self) -> None:
+        _check_whole("The seed", self.seed, 0)
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "RunConfig":
+        model, training = ModelConfig(**values["model"]), TrainingConfig(**values["training"])
+        return cls(values["preset"], values["seed"], model, training)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def run_name(self, corpus_fingerprint: str) -> str:
+        """Such as small-weighted-w0.3-seed0-1a2b3c4d. A new setting, left at its default, renames no run."""
+        changed = {
+            setting.name: getattr(part, setting.name)
+            for part in (self.model, self.training)
+            for setting in fields(part)
+            if getattr(part, setting.name) != setting.default
+        }
+        identity = digest([json.dumps(changed, sort_keys=True), corpus_fingerprint])[:8]
+        return f"{self.preset}-{self.model.method.replace(', w = ', '-w')}-seed{self.seed}-{identity}"
