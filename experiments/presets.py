@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from transformer.config import ModelConfig, RunConfig, TrainingConfig
+from transformer.corpus import CorpusSpec
 from transformer.errors import HelixError
+from transformer.prepared import Prepared, prepare
 
 PRESETS = {
     "paper": RunConfig("paper"),
@@ -43,3 +45,8 @@ def preset_config(
     return RunConfig(
         preset, seed, model, replace(base.training, epochs=epochs, max_steps=max_steps, precision=precision)
     )
+
+
+def preset_corpus(preset: str, spec: CorpusSpec) -> Prepared:
+    """The corpus that was asked for, or else the preset's: the generated grammar for toy, and TED for the others."""
+    return prepare(replace(spec, data="toy") if preset == "toy" and spec.data is None else spec)

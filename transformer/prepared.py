@@ -83,7 +83,7 @@ def prepare(spec: CorpusSpec) -> Prepared:
         note = storage.cache_folder() / f"inputs-v{_READING}" / f"{digest(inputs)}.json"
         with suppress(HelixError, KeyError, TypeError):
             record = storage.read_record(note, "corpus inputs", _VERSION, _REMEDY)
-            return replace(Prepared.open(_cache_folder(record["fingerprint"])), name=record["name"])
+            return replace(Prepared.open(cache_folder(record["fingerprint"])), name=record["name"])
         with _lock(note):
             prepared = _cached(read_corpus(spec))
             content = {"fingerprint": prepared.fingerprint, "name": prepared.name}
@@ -106,12 +106,12 @@ def _open_as_asked(folder: Path, spec: CorpusSpec) -> Prepared:
     return prepared
 
 
-def _cache_folder(fingerprint: str) -> Path:
+def cache_folder(fingerprint: str) -> Path:
     return storage.cache_folder() / f"prepared-v{_VERSION}" / fingerprint
 
 
 def _cached(corpus: Corpus) -> Prepared:
-    folder = _cache_folder(corpus.fingerprint)
+    folder = cache_folder(corpus.fingerprint)
     with _lock(folder):
         if (folder / _RECORD).exists():
             try:

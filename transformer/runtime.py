@@ -22,17 +22,23 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def start(device: str = "auto", threads: int | None = None) -> None:
-    """Call this before importing anything that imports Keras or TensorFlow. The first call decides."""
+def choose(device: str = "auto", threads: int | None = None) -> None:
+    """Set the device and the threads, before `start`. Asking for a GPU starts the backend, to see that there is one."""
+    if device == "cpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    if threads:
+        os.environ["TF_NUM_INTRAOP_THREADS"] = os.environ["TF_NUM_INTEROP_THREADS"] = str(threads)
+    if device == "gpu" and not on_gpu():
+        raise HelixError(f"--device gpu was asked for, and there is no usable GPU. {_why_no_gpu()}")
+
+
+def start() -> None:
+    """Call this before importing anything that imports Keras or TensorFlow."""
     if _started:
         return
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # off by default on AMD's processors, where it pays too
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
-    if device == "cpu":
-        os.environ["CUDA_VISIBLE_DEVICES"] = ""
-    if threads:
-        os.environ["TF_NUM_INTRAOP_THREADS"] = os.environ["TF_NUM_INTEROP_THREADS"] = str(threads)
     try:
         with _quiet():
             gpu = _first_gpu()
@@ -41,9 +47,7 @@ def start(device: str = "auto", threads: int | None = None) -> None:
             f"Keras can't start, since {error.name} is not installed. Install the project's requirements, or set "
             "KERAS_BACKEND to the backend that you have, tensorflow or jax."
         ) from None
-    if device == "gpu" and not gpu:
-        raise HelixError(f"--device gpu was asked for, and there is no usable GPU. {_why_no_gpu()}")
-    _started.update(gpu=gpu, threads=threads or cores())
+    _started.update(gpu=gpu, threads=int(os.environ.get("TF_NUM_INTRAOP_THREADS") or cores()))
 
 
 def on_gpu() -> bool:

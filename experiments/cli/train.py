@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from experiments.cli import _options as options
+from experiments.presets import PAPER_W, preset_config, preset_corpus
+from transformer import runtime
+from transformer.config import combiner_classes
+from transformer.corpus import CorpusSpec
+from transformer.progress import say
+from transformer.training import train
+
+
+@click.command("train")
+@options.preset
+@click.option(
+    "--combiner",
+    help=f"{', '.join(combiner_classes())}, or your own module:Class. [default: linear-add, or weighted with --w]",
+)
+@click.option("--w", type=float, help=f"The semantic weight of the weighted combiner. [default: {PAPER_W}]")
+@click.option("--seed", type=int, default=0)
+@options.epochs
+@options.max_steps
+@options.precision
+@options.corpus
+@options.runs
+@options.device
+@click.option("--threads", type=click.IntRange(1, 4096), help="[default: one for each core]")
+def command(corpus: CorpusSpec, runs: Path, device: str, threads: int | None, **settings: Any) -> None:
+    """Train one model, or go on with it, and print its folder."""
+    config = preset_config(**settings)
+    if settings["w"] not in (None, config.model.w):
+        say(f"The combiner {config.model.combiner} has no w, so --w is left out.")
+    runtime.choose(device, threads)
+    click.echo(train(config, preset_corpus(config.preset, corpus), runs).folder)

@@ -1,0 +1,59 @@
+"""Where the measurements that are drawn come from: the published ones, or fresh ones of a run."""
+
+from pathlib import Path
+
+from experiments import publishing, selection
+from experiments.measure import measure
+from experiments.measurements import TOLERANCE, Measurements, differences
+from transformer.corpus import CorpusSpec
+from transformer.errors import HelixError
+from transformer.prepared import Prepared
+from transformer.progress import say
+from transformer.run import Run
+from transformer.toy import toy_treebanks
+from transformer.treebanks import Treebank, load_treebanks
+
+
+def measurements_folder(run: Run, out: Path) -> Path:
+    return out / "measurements" / run.name
+
+
+def measure_run(run: Run, prepared: Prepared, treebanks: Path | None, out: Path) -> Measurements:
+    stored = run.folder / publishing.MEASUREMENTS
+    recorded = Measurements.open(stored) if stored.exists() else None
+    return measure(run, prepared, _tags(run, treebanks), measurements_folder(run, out), recorded)
+
+
+def _tags(run: Run, folder: Path | None) -> dict[str, Treebank]:
+    if folder is not None:
+        return load_treebanks(folder, run.languages)
+    if run.corpus_name == "toy":
+        return toy_treebanks()
+    try:
+        return load_treebanks(None, run.languages)
+    except HelixError as error:
+        say(f"{error}\nGoing on without tags, so clusters get numbers.")
+        return {}
+
+
+def gather(
+    runs: Path | None, preset: str | None, spec: CorpusSpec, treebanks: Path | None, out: Path
+) -> tuple[Measurements, str]:
+    """The measurements to draw, and a sentence that says where they came from."""
+    if runs is None and spec == CorpusSpec():
+        run = selection.choose_run(None, preset)
+        unused = " The treebanks were not used: they count only with --data." * (treebanks is not None)
+        provenance = f"Drawn from the published measurements of {run.name}; nothing was measured afresh.{unused}"
+        return publishing.published_measurements(), provenance
+    run, prepared = selection.run_and_corpus(runs, preset, spec)
+    fresh = measure_run(run, prepared, treebanks, out)
+    if runs is not None:
+        return fresh, f"Drawn from your own runs in {runs}, with {run.name} measured on {prepared.name}."
+    lines = differences(fresh, publishing.published_measurements())
+    for line in lines[:10]:
+        say(f"Differs from the published number: {line}")
+    agreement = f"{len(lines)} of its values differ from" if lines else "Every value agrees with"
+    return fresh, (
+        f"Measured afresh from the published weights of {run.name}, on {prepared.name}. "
+        f"{agreement} the published measurements, at a tolerance of {TOLERANCE:.0%}."
+    )
