@@ -29,7 +29,7 @@ install: $(INSTALLED) ## Install the project in .venv, as every other target doe
 
 $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable ".[test]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[test]"
 	@touch $@
 
 reproduce: $(INSTALLED) ## Draw every figure and write OUT/report.html; with DATA or RUNS, measure first

@@ -75,16 +75,18 @@ class Run:
         return self.config.run_name(self.fingerprint)
 
     @property
+    def extent(self) -> str:
+        """How long it was trained, and on what."""
+        history = self.history()
+        trained = f"{len(history)} epoch{'s' * (len(history) != 1)}"
+        if self.config.training.max_steps and history:
+            trained = f"{history[-1]['step']:,} steps"
+        return f"{trained} of {self.corpus_name} ({' to '.join(self.languages)}){', unfinished' * (not self.finished)}"
+
+    @property
     def description(self) -> str:
         """A line for figures."""
-        config, history = self.config, self.history()
-        trained = f"{len(history)} epoch{'s' * (len(history) != 1)}"
-        if config.training.max_steps and history:
-            trained = f"{history[-1]['step']:,} steps"
-        return (
-            f"preset {config.preset}, {config.model.method}, seed {config.seed}, {trained} of {self.corpus_name} "
-            f"({' to '.join(self.languages)}){'' if self.finished else ', unfinished'}"
-        )
+        return f"preset {self.config.preset}, {self.config.model.method}, seed {self.config.seed}, {self.extent}"
 
     def check_corpus(self, prepared: Prepared) -> None:
         if prepared.fingerprint != self.fingerprint:
