@@ -4,6 +4,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALLED = $(VENV)/.installed
+PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
 # $(call flag,NAME,--name) passes a variable on if it is set. The shell reads it from the environment, so it stays text.
 VARIABLES = PRESET DATA TARGET_DATA LANGUAGES COLUMN_NAMES TREEBANKS RUNS OUT SEEDS JOBS DEVICE FIGURE
@@ -29,7 +30,11 @@ install: $(INSTALLED) ## Install the project in .venv, as every other target doe
 
 $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[test]"
+	$(PIP) .
+	@touch $@
+
+$(INSTALLED)-test: $(INSTALLED)
+	$(PIP) ".[test]"
 	@touch $@
 
 reproduce: $(INSTALLED) ## Draw every figure and write OUT/report.html; with DATA or RUNS, measure first
@@ -56,10 +61,10 @@ evaluate: $(INSTALLED) ## Score a run: loss, accuracy, BLEU and chrF
 bench: $(INSTALLED) ## Time training and decoding beside the tutorial's way
 	@$(BIN)/helix bench $(call flag,PRESET,--preset) $(CORPUS) $(call flag,DEVICE,--device) $(ARGS)
 
-test: $(INSTALLED) ## Run the tests
+test: $(INSTALLED)-test ## Run the tests
 	$(BIN)/python -m pytest $(ARGS)
 
-lint: $(INSTALLED) ## Run ruff on all code, and mypy on the source
+lint: $(INSTALLED)-test ## Run ruff on all code, and mypy on the source
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

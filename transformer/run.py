@@ -154,6 +154,9 @@ class Run:
         from transformer import weights
         from transformer.model import Transformer
 
+        for name, tokens, side in zip(VOCABULARIES, (source, target), ("encoder", "decoder"), strict=True):
+            if len(arrays.get(f"{side}.embedding", tokens)) != len(tokens):
+                raise HelixError(f"{self.folder / name} is damaged (its length doesn't fit the weights). {_REMEDY}")
         model = Transformer(self.config.model, len(source), len(target), self.config.seed)
         weights.assign(weights.named_weights(model), arrays, self.weights_path(epoch))
         return model

@@ -30,6 +30,7 @@ treebanks = click.option(
     "--treebanks", type=FOLDER, help="A folder of *.conllu files, whose tags name the clusters. [default: download]"
 )
 device = click.option("--device", type=click.Choice(DEVICES), default="auto", help="auto takes a GPU if there is one.")
+threads = click.option("--threads", type=click.IntRange(1, 4096), help="[default: one for each core]")
 epochs = click.option("--epochs", type=int, help="[default: the preset's]")
 max_steps = click.option("--max-steps", type=int, help="End a run after this many steps.")
 precision = click.option("--precision", type=click.Choice(PRECISIONS), default="float32")

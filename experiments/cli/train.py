@@ -26,7 +26,7 @@ from transformer.training import train
 @options.corpus
 @options.runs
 @options.device
-@click.option("--threads", type=click.IntRange(1, 4096), help="[default: one for each core]")
+@options.threads
 def command(corpus: CorpusSpec, runs: Path, device: str, threads: int | None, **settings: Any) -> None:
     """Train one model, or go on with it, and print its folder."""
     config = preset_config(**settings)

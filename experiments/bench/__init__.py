@@ -1,0 +1,1 @@
+"""Speed and memory beside the tutorial's way, as ratios within one run."""

@@ -1,0 +1,142 @@
+"""Time a training step. Each side has its own process, for its peak memory, and they take turns at the same batches."""
+
+import functools
+import multiprocessing
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from transformer import batches, runtime
+from transformer.config import ModelConfig, RunConfig
+from transformer.prepared import Prepared
+from transformer.progress import progress
+from transformer.sentences import Pairs
+
+SIDES = ("tutorial", "ours")
+_Timer = Callable[[list[np.ndarray]], float]  # trains on these batches, and returns the seconds
+
+
+@dataclass(frozen=True)
+class Timings:
+    seconds: dict[str, np.ndarray]  # by side: a step's, in each round
+    peak_bytes: dict[str, int]
+    tokens: float  # a step's real ones, source and target
+    operations: float  # a step's, from `step_operations`
+    product_rate: float  # the machine's best, in operations a second
+
+
+def time_training(config: RunConfig, prepared: Prepared, rounds: int, steps: int) -> Timings:
+    """One round of warm-up, which is not counted, and then the first batches of the seed's training."""
+    size = config.training.batch_size
+    order = np.concatenate(batches.epoch_batches(len(prepared.train), size, config.seed, 1))
+    warm_up, *timed = np.resize(order, (rounds + 1, steps, size))
+    seconds: dict[str, list[float]] = {side: [] for side in SIDES}
+    rates = []
+    with ExitStack() as stack:
+        spawn = multiprocessing.get_context("spawn")
+        pools = {side: stack.enter_context(ProcessPoolExecutor(1, spawn)) for side in SIDES}
+        for number, chunk in enumerate(progress([warm_up, *timed], "Timing", unit="round")):
+            for side in SIDES[:: -1 if number % 2 else 1]:
+                seconds[side].append(pools[side].submit(_time, side, config, prepared.folder, chunk).result() / steps)
+            rates.append(pools["ours"].submit(_product_rate).result())
+        peaks = {side: pools[side].submit(_peak_bytes).result() for side in SIDES}
+    lengths = [_lengths(prepared.train, indices, config.model.max_length) for indices in np.concatenate(timed)]
+    vocabulary = len(prepared.target_vocabulary)
+    return Timings(
+        {side: np.array(times[1:]) for side, times in seconds.items()},
+        peaks,
+        float(np.mean([source.sum() + target.sum() for source, target in lengths])),
+        float(np.mean([step_operations(config.model, vocabulary, *pair) for pair in lengths])),
+        max(rates),
+    )
+
+
+def step_operations(config: ModelConfig, vocabulary: int, source: np.ndarray, target: np.ndarray) -> float:
+    """The floating-point operations of the matrix products that sentences of these lengths need, with no padding."""
+    d, inner = config.d_model, config.heads * min(config.key_dim, config.d_model)
+
+    def attention(queries: np.ndarray, keys: np.ndarray) -> float:
+        keys_or_folding = config.key_dim if config.key_dim >= d else keys.sum()
+        return 2 * inner * (d * (queries.sum() + keys_or_folding) + queries @ keys)
+
+    layer = attention(source, source) + attention(target, target) + attention(target, source)
+    layer += 2 * d * config.dff * (source.sum() + target.sum())
+    return 6.0 * (config.layers * layer + d * vocabulary * target.sum())  # multiply and add; forward, and twice back
+
+
+def _lengths(pairs: Pairs, indices: np.ndarray, max_length: int) -> tuple[np.ndarray, np.ndarray]:
+    source, target, _ = batches.pad(pairs, indices, max_length)
+    return np.count_nonzero(source, axis=1), np.count_nonzero(target, axis=1)
+
+
+def _time(side: str, config: RunConfig, folder: Path, chunk: np.ndarray) -> float:
+    return _timer(side, config, folder)(list(chunk))
+
+
+@functools.cache
+def _timer(side: str, config: RunConfig, folder: Path) -> _Timer:
+    runtime.start()
+    prepared = Prepared.open(folder)
+    sizes = len(prepared.source_vocabulary), len(prepared.target_vocabulary)
+    return (_ours if side == "ours" else _tutorial)(config, prepared.train, sizes)
+
+
+def _ours(config: RunConfig, pairs: Pairs, sizes: tuple[int, int]) -> _Timer:
+    from transformer.model import Transformer
+    from transformer.optimizer import make_optimizer
+    from transformer.steps import Steps
+
+    steps = Steps(Transformer(config.model, *sizes), make_optimizer(config.training), runtime.on_gpu())
+
+    def timer(chunk: list[np.ndarray]) -> float:
+        start = time.perf_counter()
+        for indices in chunk:
+            steps.train(steps.pack(pairs, indices))
+        return time.perf_counter() - start
+
+    return timer
+
+
+def _tutorial(config: RunConfig, pairs: Pairs, sizes: tuple[int, int]) -> _Timer:
+    import keras
+    import tensorflow as tf
+
+    from experiments.bench.baseline import compiled_stock_model
+
+    model, ids = compiled_stock_model(config, *sizes), tf.TensorSpec((None, None), tf.int32)
+
+    def timer(chunk: list[np.ndarray]) -> float:
+        padded = [batches.pad(pairs, indices, config.model.max_length) for indices in chunk]
+        dataset = tf.data.Dataset.from_generator(
+            lambda: (((source, target), labels) for source, target, labels in padded),
+            output_signature=((ids, ids), ids),
+        )
+        clock = []  # from the first step to the last: starting and ending `fit` are not held against it
+        stamp = keras.callbacks.LambdaCallback(on_train_batch_begin=lambda *_: clock.append(time.perf_counter()))
+        stamp.on_epoch_end = lambda *_: clock.append(time.perf_counter())
+        model.fit(dataset.prefetch(2), steps_per_epoch=len(padded), verbose=0, callbacks=[stamp], shuffle=False)
+        return clock[-1] - clock[0]
+
+    return timer
+
+
+def _product_rate(size: int = 1536) -> float:
+    from keras import ops
+
+    matrix, seconds = ops.ones((size, size)), []
+    for _ in range(4):
+        start = time.perf_counter()
+        float(ops.matmul(matrix, matrix)[0, 0])
+        seconds.append(time.perf_counter() - start)
+    return 2 * size**3 / min(seconds)
+
+
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
