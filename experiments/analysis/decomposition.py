@@ -50,6 +50,11 @@ def group_means(values: np.ndarray, groups: np.ndarray, size: int = 0) -> tuple[
 def average_sentence(states: np.ndarray, positions: np.ndarray, sentences: np.ndarray) -> AverageSentence:
     """The mean state at each position."""
     means, sizes = group_means(states, 2 * positions + sentences % 2, 2 * (positions.max() + 1))
+    return join_halves(means, sizes)
+
+
+def join_halves(means: np.ndarray, sizes: np.ndarray) -> AverageSentence:
+    """Row 2p of `means` and `sizes` is the even sentences' at position p, and row 2p + 1 the odd ones'."""
     even, odd, n_even, n_odd = means[::2], means[1::2], sizes[::2, None], sizes[1::2, None]
     counts = np.maximum(n_even + n_odd, 1)
     curve = (even * n_even + odd * n_odd) / counts
