@@ -7,7 +7,7 @@ measurements.json describes the folder and holds the plain values; each part's a
 import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +61,7 @@ class Measurements:
                     parts[name] = Part(values, entry["inputs"], entry["recorded"], tuple(entry["unchecked"]))
             source, target = record["languages"]
             found = {field.name: record[field.name] for field in fields(cls)}
-            return cls(**found | {"languages": (source, target), "parts": parts})
+            return replace(cls(**found), languages=(source, target), parts=parts)
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise HelixError(f"{path} is damaged ({error!r}). {_REMEDY}") from None
 
@@ -95,7 +95,8 @@ def differences(a: Measurements, b: Measurements, tolerance: float = TOLERANCE) 
     lines = [f"{name}: only one of the two has this part" for name in sorted(a.parts.keys() ^ b.parts.keys())]
     for name in sorted(a.parts.keys() & b.parts.keys()):
         unchecked = {*a.parts[name].unchecked, *b.parts[name].unchecked}
-        lines += _compare(name, *({k: v for k, v in m[name].items() if k not in unchecked} for m in (a, b)), tolerance)
+        left, right = ({key: value for key, value in m[name].items() if key not in unchecked} for m in (a, b))
+        lines += _compare(name, left, right, tolerance)
     return lines
 
 

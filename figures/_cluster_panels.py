@@ -18,7 +18,7 @@ _CLASS_LOOKS = ((SKY, "o"), (ORANGE, "P"), (BLACK, "X"), (YELLOW, "v"))
 
 @dataclass(frozen=True)
 class Cluster:
-    index: int  # its label
+    look: int  # its colour and marker: its parent's, or new ones for the second half of a split
     parent: int  # its first-step cluster
     number: str  # "2", or "2a" for half of a cluster that was split
     name: str  # the number, with the majority class and its share where tags give them
@@ -34,14 +34,16 @@ def word_clusters(measured: Measurements, stage: str) -> tuple[dict[str, Any], d
 
 def named(found: dict[str, Any], step: str, class_names: Sequence[str]) -> list[Cluster]:
     """The clusters of the "first" or "second" step. Only gold tags give a cluster a word class."""
-    labels, clusters = found[step]["labels"], []
+    labels = found[step]["labels"]
+    clusters: list[Cluster] = []
     parents = [int(found["first"]["labels"][labels == index][0]) for index in range(labels.max() + 1)]
     for index, (parent, counts) in enumerate(zip(parents, found[step]["composition"], strict=True)):
         number = f"{parent + 1}" + ("ab"[index - parents.index(parent)] if parents.count(parent) > 1 else "")
         name = f"Cluster {number}" + " (verboid)" * (step == "first" and index == found["verboid"])
         if counts.any():
             name += f": {counts.max() / counts.sum():.0%} {class_names[counts.argmax()]}s"
-        clusters.append(Cluster(index, parent, number, name, np.flatnonzero(labels == index), counts))
+        look = max(parents) + sum(c.number.endswith("b") for c in clusters) + 1 if number.endswith("b") else parent
+        clusters.append(Cluster(look, parent, number, name, np.flatnonzero(labels == index), counts))
     return clusters
 
 
@@ -59,8 +61,15 @@ def scatter(axes: Axes, points: np.ndarray, clusters: Sequence[Cluster], forms: 
     for cluster in clusters:
         words = ", ".join(form[:14] for form in forms[cluster.members[:examples]])
         label = f"{cluster.name}; {len(cluster.members):,} words" + f" ({words})" * bool(words)
-        look = {"color": COLOURS[cluster.index], "marker": MARKERS[cluster.index], "alpha": 0.7, "linewidths": 0}
-        axes.scatter(*points[cluster.members, :2].T, s=_marker_area(len(points)), label=label, **look)
+        look: dict[str, Any] = {
+            "color": COLOURS[cluster.look],
+            "marker": MARKERS[cluster.look],
+            "alpha": 0.7,
+            "linewidths": 0,
+        }
+        axes.scatter(
+            points[cluster.members, 0], points[cluster.members, 1], s=_marker_area(len(points)), label=label, **look
+        )
     _finish(axes, len(points), columns=1)
 
 
@@ -70,11 +79,11 @@ def gold_scatter(axes: Axes, points: np.ndarray, classes: np.ndarray, class_name
         return
     area = _marker_area(len(points))
     for index, (name, (colour, marker)) in enumerate(zip(class_names, _CLASS_LOOKS, strict=True)):
-        chosen = points[classes == index, :2]
-        look = {"color": colour, "marker": marker, "edgecolors": INK, "linewidths": 0.2}
-        axes.scatter(*chosen.T, s=1.3 * area, label=f"{name}s; {len(chosen):,}", **look)
-    untagged = points[classes < 0, :2]
-    axes.scatter(*untagged.T, s=area / 3, color="0.8", linewidths=0, zorder=0, label=f"no tag; {len(untagged):,}")
+        x, y = points[classes == index, :2].T
+        look: dict[str, Any] = {"color": colour, "marker": marker, "edgecolors": INK, "linewidths": 0.2}
+        axes.scatter(x, y, s=1.3 * area, label=f"{name}s ({len(x):,})", **look)
+    x, y = points[classes < 0, :2].T
+    axes.scatter(x, y, s=area / 3, color="0.8", linewidths=0, zorder=0, label=f"no tag ({len(x):,})")
     _finish(axes, len(points), columns=2)
 
 
@@ -82,7 +91,7 @@ def composition(axes: Axes, clusters: Sequence[Cluster], class_names: Sequence[s
     """A table of tagged words by cluster and gold class, shaded by the share of each row."""
     counts = np.array([cluster.composition for cluster in clusters])
     if not counts.any():
-        explain(axes, NO_TAGS, 26)
+        explain(axes, NO_TAGS)
         return
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     axes.pcolormesh(shares, cmap="Greys", vmin=0, vmax=1.1, edgecolors="white")
@@ -125,7 +134,7 @@ def numbers(points: np.ndarray, clusters: Sequence[Cluster], forms: np.ndarray) 
 
 
 def _marker_area(count: int) -> float:
-    return float(np.clip(9000 / count, 7, 24))
+    return float(np.clip(11000 / count, 8, 24))
 
 
 def _finish(axes: Axes, count: int, columns: int) -> None:

@@ -24,7 +24,8 @@ def in_space(axes: Any, found: Components, positions: np.ndarray) -> None:
     reach = 0.55 * np.ptp(found.scores, axis=0).max()
     axes.plot(x, y, np.full_like(z, middle[2] - reach), color="0.8", linewidth=1)
     axes.plot(x, y, z, color=GREY, linewidth=0.7)
-    axes.scatter(x, y, z, c=positions, cmap=SEQUENTIAL, s=11, depthshade=False, linewidths=0)
+    axes.scatter(x, y, z, c=positions, cmap=SEQUENTIAL, s=11, depthshade=False, linewidths=0, zorder=3)
+    axes.computed_zorder = False  # the points lie over the line
     for index, (name, axis) in enumerate(zip("xyz", (axes.xaxis, axes.yaxis, axes.zaxis), strict=True)):
         limits = (middle[index] - reach, middle[index] + reach)
         axes.set(**{f"{name}lim": limits})
@@ -35,15 +36,13 @@ def in_space(axes: Any, found: Components, positions: np.ndarray) -> None:
         axis.set_pane_color("white")
     axes.tick_params(labelsize=7, pad=-3)
     axes.view_init(_ELEVATION, _AZIMUTH)
-    axes.set_box_aspect((1, 1, 1), zoom=0.95)
+    axes.set_box_aspect((1, 1, 1), zoom=1)
 
 
 def in_plane(axes: Axes, found: Components, positions: np.ndarray) -> None:
     x, y = found.scores[:, :2].T
     axes.plot(x, y, color=GREY, linewidth=0.7, zorder=1)
     axes.scatter(x, y, c=positions, cmap=SEQUENTIAL, s=13, linewidths=0)
-    for end in (0, -1):
-        axes.annotate(str(positions[end]), (x[end], y[end]), (4, 3), textcoords="offset points", fontsize=7)
     axes.set(xlabel="PC1", ylabel="PC2")
     axes.margins(0.1)
     axes.set_aspect("equal", adjustable="datalim")
@@ -53,11 +52,11 @@ def in_plane(axes: Axes, found: Components, positions: np.ndarray) -> None:
 def variance(axes: Axes, found: Components, noise_share: float | None = None) -> None:
     shares = found.shares[:_BARS]
     axes.bar(np.arange(1, len(shares) + 1), shares, color=[BLUE if i < 3 else "0.7" for i in range(len(shares))])
-    noise = "" if noise_share is None else f"\nsampling noise: {noise_share:.0%}"
+    noise = "" if noise_share is None else f"\nsampling noise: {noise_share:.1%}"
     axes.text(1, 1, f"top three: {found.top_three:.0%}{noise}", ha="right", va="top", transform=axes.transAxes, size=8)
     axes.set(xlabel="component", ylabel="variance", xticks=[1, 5, 10, 15], xlim=(0.3, _BARS + 0.7))
-    axes.set_ylim(0, 1.15 * shares[0])
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.set_ylim(0, 1.2 * shares[0])
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 

@@ -4,7 +4,7 @@ import textwrap
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase, SubFigure
 
 from experiments.analysis.pca import TooLittleData
 from experiments.measurements import Measurements
@@ -16,6 +16,11 @@ _LANGUAGES = {"en": "English", "pt": "Portuguese", "es": "Spanish", "fr": "Frenc
 def sheet(measured: Measurements, title: str, height: float, note: str, width: float = WIDTH) -> Figure:
     """An empty figure whose foot names the run."""
     return new_figure(title, height, width, f"{note}\nRun: {measured.description}", toy=measured.preset == "toy")
+
+
+def split(figure: FigureBase, rows: int, columns: int = 1, **options: Any) -> list[SubFigure]:
+    """Parts of a figure that lay themselves out on their own, in reading order."""
+    return list(figure.subfigures(rows, columns, squeeze=False, **options).flat)
 
 
 def language(measured: Measurements, side: str) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from experiments.measurements import Measurements
 from figures import _cluster_panels as panels
-from figures._labels import checked, language, sheet
+from figures._labels import checked, language, sheet, split
 from figures.style import Plate, styled
 
 _KINDS = {"alone": "The token alone", "next": "With the next token", "random_next": "With a random token"}
@@ -22,15 +22,15 @@ def digram_clusters(measured: Measurements) -> Plate:
     figure = sheet(measured, title, 6.8, note, width=11.5)
     numbers: dict[str, Any] = {"classes": class_names}
     findings = []
-    for column, (kind, heading) in zip(figure.subfigures(1, 3), _KINDS.items(), strict=True):
+    for column, (kind, heading) in zip(split(figure, 1, 3), _KINDS.items(), strict=True):
         found = checked(digrams[kind])
         clusters, agreement = panels.named(found, "second", class_names), found["second"]["agreement"]
-        above, below = column.subfigures(2, height_ratios=[2.7, 1])
+        above, below = split(column, 2, height_ratios=[2.7, 1])
         panels.scatter(axes := above.subplots(), found["scores"], clusters, forms, examples=0)
         axes.set_title(f"{heading}\n{panels.agreement_text(agreement)}" if agreement else heading)
         panels.composition(below.subplots(), clusters, class_names)
         numbers[kind] = {"agreement": agreement, "clusters": panels.numbers(found["scores"], clusters, forms)}
         if agreement:
             findings.append(f"{heading}: {panels.agreement_text(agreement)}.")
-    findings.append(f"One single cluster has purity {agreement['majority']:.2f}." if agreement else panels.NO_TAGS)
+    findings.append(f"The majority class gives {agreement['majority']:.2f}." if agreement else panels.NO_TAGS)
     return Plate(figure, numbers, " ".join(findings))

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from experiments.analysis.pca import curve_pca
 from experiments.measurements import Measurements
 from figures import _curve_panels as panels
-from figures._labels import checked, mid_decoder, sheet, stage_name, stage_tick, stages
+from figures._labels import checked, mid_decoder, sheet, split, stage_name, stage_tick, stages
 from figures.style import COLOURS, MARKERS, Plate, styled
 
 _SHOWN = 5  # epochs whose curves are drawn, spread evenly on a log scale
@@ -28,13 +28,17 @@ def through_training(measured: Measurements) -> Plate:
     recorded *= measured.parts["epochs"].recorded
     note = f"Averages of {count:,} long sentences, with the sampling noise's share. Epoch 0 is before training."
     figure = sheet(measured, "The average sentence through training", 8.4, f"{note} {recorded}", width=11.5)
-    top, *rows = figure.subfigures(3, height_ratios=[1.1, 1, 1])
+    top, *rows = split(figure, 3, height_ratios=[1.1, 1, 1])
 
     numbers: dict[str, Any] = {"epochs": epochs, "recorded": bool(recorded), "top_three": {}, "curves": {}}
     for axes, side in zip(top.subplots(1, 2, sharey=True), ("encoder", "decoder"), strict=True):
         for index, stage in enumerate(stages(measured, side)):
             shares = numbers["top_three"][stage] = [checked(by_epoch[epoch][stage])["top_three"] for epoch in epochs]
-            look = {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)], "markersize": 3.5}
+            look: dict[str, Any] = {
+                "color": COLOURS[index % len(COLOURS)],
+                "marker": MARKERS[index % len(MARKERS)],
+                "markersize": 3.5,
+            }
             axes.plot(epochs, shares, label=stage_tick(stage), **look)
         axes.set(title=f"Variance in three components, {side}", xlabel="epoch", ylim=(0, 1.03))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -49,7 +53,7 @@ def through_training(measured: Measurements) -> Plate:
             found = curve_pca(by_epoch[epoch][stage]["curve"][1:])
             positions = np.arange(1, len(found.scores) + 1)
             panels.in_plane(axes, found, positions)
-            axes.set_title(f"epoch {epoch} (noise {by_epoch[epoch][stage]['noise_share']:.0%})")
+            axes.set_title(f"epoch {epoch} (noise {by_epoch[epoch][stage]['noise_share']:.1%})")
             numbers["curves"][stage][str(epoch)] = panels.numbers(found, positions)
         panels.position_key(row, axes, positions)
 

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from experiments.analysis.pca import curve_pca
 from experiments.measurements import Measurements
 from figures import _curve_panels as panels
-from figures._labels import checked, language, mid_decoder, sheet, stage_name, stages
+from figures._labels import checked, language, mid_decoder, sheet, split, stage_name, stages
 from figures.style import BLUE, GREY, Plate, styled
 
 _WIDE = 11.5  # inches
@@ -28,7 +28,7 @@ def input_positions(measured: Measurements) -> Plate:
     found = {name: curve_pca(curves[name]) for name in ("encoder", "raw")}
     figure = sheet(measured, "Figure 6. PCA of the positional vectors at the input", 6.8, _VIEWS)
     titles = ("The encoder's combiner, with the semantic vector set to zero", "Raw P: the sines and cosines alone")
-    for row, title, components in zip(figure.subfigures(2), titles, found.values(), strict=True):
+    for row, title, components in zip(split(figure, 2), titles, found.values(), strict=True):
         row.suptitle(title, x=0.01, ha="left", size=9.5, weight="normal")
         panels.three_views(row, components, positions)
     finding = (
@@ -79,7 +79,7 @@ def decoder_layers(measured: Measurements) -> Plate:
 def _three_ways(measured: Measurements, stage: str, title: str) -> Plate:
     figure = sheet(measured, title, 9.2, f"[START] never averages out, so position 0 is left out. {_VIEWS}", _WIDE)
     numbers: dict[str, Any] = {}
-    for row, (way, heading) in zip(figure.subfigures(3), _WAYS.items(), strict=True):
+    for row, (way, heading) in zip(split(figure, 3), _WAYS.items(), strict=True):
         average = checked(measured["averages"][way][stage])
         counts, real = average["counts"], average["real"]
         found, positions = curve_pca(average["curve"][1:]), np.arange(1, len(counts))
@@ -91,8 +91,8 @@ def _three_ways(measured: Measurements, stage: str, title: str) -> Plate:
     long, sample, padded = numbers.values()
     finding = (
         f"In {long['averaged'][0]:,} long sentences, over positions 1 to {long['positions'][-1]}, three components "
-        f"hold {long['top_three']:.0%} of the variance, and sampling noise is {long['noise_share']:.0%} of it. In the "
-        f"random sample they hold {sample['top_three']:.0%} (noise {sample['noise_share']:.0%}), or "
+        f"hold {long['top_three']:.0%} of the variance, and sampling noise is {long['noise_share']:.1%} of it. In the "
+        f"random sample they hold {sample['top_three']:.0%} (noise {sample['noise_share']:.1%}), or "
         f"{padded['top_three']:.0%} with padding averaged in. Three dimensions alone don't make a helix: PCA turns "
         "any smooth curve into waves."
     )
@@ -103,6 +103,6 @@ def _counts(axes: Any, positions: np.ndarray, averaged: np.ndarray, real: np.nda
     axes.fill_between(positions, real, color=BLUE, alpha=0.35, linewidth=0, label="real")
     if (averaged > real).any():
         axes.fill_between(positions, real, averaged, facecolor="none", edgecolor=GREY, hatch="///", label="padding")
+        axes.legend(loc="upper right", borderaxespad=0, handlelength=1.2)
     axes.set(xlabel="position", ylabel="tokens averaged", ylim=(0, 1.35 * averaged.max()), xlim=(0, positions[-1] + 1))
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-    axes.legend(loc="upper right", borderaxespad=0, handlelength=1.2)

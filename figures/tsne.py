@@ -21,7 +21,8 @@ def tsne_map(measured: Measurements) -> Plate:
         f"The {len(points):,} commonest of Figure 13's words, from their {layout['width']}-dimensional vectors without "
         f"PCA: {layout['iterations']:,} iterations at perplexity {layout['perplexity']:.0f}."
     )
-    figure = sheet(measured, title, 6.4, f"{method} Distances between groups mean little in t-SNE.", width=11)
+    note = f"{method} Distances between groups mean little in t-SNE. The clusters' percentages are Figure 13's."
+    figure = sheet(measured, title, 6.5, note, width=11)
     left, right = figure.subplots(1, 2)
     panels.scatter(left, points, clusters, words["forms"])
     panels.gold_scatter(right, points, words["classes"][: len(points)], class_names)

@@ -35,7 +35,7 @@ def word_clouds(measured: Measurements) -> Plate:
             axes = figure.add_subplot(grid[row, start : start + 2], title=cluster.name)
             shown = cluster.members[:_WORDS]
             counts = dict(zip(words["forms"][shown].tolist(), words["counts"][shown].tolist(), strict=True))
-            _cloud(axes, counts, COLOURS[cluster.index])
+            _cloud(axes, counts, COLOURS[cluster.look])
             numbers[cluster.name] = counts
     examples = (f"{name} ({', '.join(list(counts)[:3])})." for name, counts in numbers.items())
     return Plate(figure, numbers, "Each cluster, with its commonest words. " + " ".join(examples))
@@ -47,8 +47,9 @@ def _cloud(axes: Axes, counts: dict[str, int], colour: str) -> None:
         width=330,
         height=240,
         scale=2.5,  # laid out small, which is quick, and drawn large
-        max_font_size=56,
+        max_font_size=50,
         min_font_size=6,
+        margin=5,
         relative_scaling=0.4,
         prefer_horizontal=1,
         background_color="white",

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from experiments.analysis.pca import pca
 from experiments.measurements import Measurements
 from figures import _cluster_panels as panels
-from figures._labels import explain, language, mid_decoder, sheet, stage_name, stage_tick, stages
+from figures._labels import explain, language, mid_decoder, sheet, split, stage_name, stage_tick, stages
 from figures.style import BLUE, GREY, VERMILION, Plate, styled
 
 _RECIPE = "k-means++ uses five components; two are drawn."
@@ -24,10 +24,10 @@ def source_clusters(measured: Measurements) -> Plate:
     title = f"Figure 10. Three clusters of {language(measured, 'encoder')} words"
     figure = sheet(measured, title, 7.6, f"{panels.method(measured, 'encoder')} {_RECIPE}", width=11)
     class_names, numbers, findings = measured["words"]["class_names"], {}, []
-    for column, (stage, heading) in zip(figure.subfigures(1, 2), _before_and_after(measured).items(), strict=True):
+    for column, (stage, heading) in zip(split(figure, 1, 2), _before_and_after(measured).items(), strict=True):
         words, found = panels.word_clusters(measured, stage)
         clusters, agreement = panels.named(found, "first", class_names), found["first"]["agreement"]
-        above, below = column.subfigures(2, height_ratios=[2.7, 1])
+        above, below = split(column, 2, height_ratios=[2.7, 1])
         panels.scatter(axes := above.subplots(), found["scores"], clusters, words["forms"])
         axes.set_title(heading + (f": {panels.agreement_text(agreement)}" if agreement else ""))
         table, elbow = below.subplots(1, 2, width_ratios=[1.7, 1])
@@ -38,7 +38,7 @@ def source_clusters(measured: Measurements) -> Plate:
         findings.append(
             f"{heading}: {panels.agreement_text(agreement) + ', ' if agreement else ''}"
             f"elbow at {found['elbow']['clusters'] or 'no number of'} clusters, "
-            f"points within ±{np.abs(found['scores'][:, :2]).max():.1f}."
+            f"PC1 and PC2 within ±{np.abs(found['scores'][:, :2]).max():.1f}."
         )
     return Plate(figure, numbers, " ".join([*findings, _baseline(agreement)]))
 
@@ -57,9 +57,9 @@ def verboid_split(measured: Measurements) -> Plate:
     figure = sheet(measured, title, 6.4 if tagged else 10, note, width=11)
     numbers: dict[str, Any] = {"classes": class_names}
     findings = []
-    for column, (stage, heading) in zip(figure.subfigures(1, 2), headings.items(), strict=True):
+    for column, (stage, heading) in zip(split(figure, 1, 2), headings.items(), strict=True):
         words, found = panels.word_clusters(measured, stage)
-        cells = column.subfigures(2, height_ratios=[3.6, 1]) if tagged else column.subfigures(rows)
+        cells = split(column, 2, height_ratios=[3.6, 1]) if tagged else split(column, rows)
         numbers[stage] = {}
         for cell, parent in zip(cells, panels.split_clusters(found), strict=False):
             halves, members = panels.halves(found, class_names, parent), found["first"]["labels"] == parent
@@ -86,7 +86,7 @@ def target_clusters(measured: Measurements) -> Plate:
     clusters, agreement = panels.named(found, "second", class_names), found["second"]["agreement"]
     title = f"Figure 13. {language(measured, 'decoder')} words after {stage_name(stage)}, clustered in two steps"
     figure = sheet(measured, title, 7.8, f"{panels.method(measured, 'decoder')} {_RECIPE}", width=11)
-    above, below = figure.subfigures(2, height_ratios=[2.5, 1])
+    above, below = split(figure, 2, height_ratios=[2.5, 1])
     left, right = above.subplots(1, 2)
     panels.scatter(left, found["scores"], clusters, words["forms"])
     left.set_title("Clusters" + (f": {panels.agreement_text(agreement)}" if agreement else ""))
@@ -112,12 +112,12 @@ def target_clusters(measured: Measurements) -> Plate:
 
 def _by_layer(axes: Axes, agreements: dict[str, dict[str, float]]) -> None:
     ticks = [stage_tick(stage) for stage in agreements]
-    for key, label, look in (
-        ("purity", "purity", {"color": BLUE, "marker": "o"}),
-        ("majority", "majority class", {"color": GREY, "linestyle": ":"}),
-        ("nmi", "NMI", {"color": VERMILION, "marker": "s"}),
+    for key, label, line, colour in (
+        ("purity", "purity", "o-", BLUE),
+        ("majority", "majority class", ":", GREY),
+        ("nmi", "NMI", "s-", VERMILION),
     ):
-        axes.plot(ticks, [agreement[key] for agreement in agreements.values()], label=label, **look)
+        axes.plot(ticks, [agreement[key] for agreement in agreements.values()], line, label=label, color=colour)
     axes.set(title="The same recipe at each decoder layer", xlabel="layer", ylim=(0, 1.05))
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
@@ -125,4 +125,4 @@ def _by_layer(axes: Axes, agreements: dict[str, dict[str, float]]) -> None:
 def _baseline(agreement: dict[str, Any] | None) -> str:
     if not agreement:
         return panels.NO_TAGS
-    return f"On these {agreement['tagged']:,} tagged words, one single cluster has purity {agreement['majority']:.2f}."
+    return f"The majority class gives {agreement['majority']:.2f} on the {agreement['tagged']:,} tagged words."

@@ -126,7 +126,7 @@ def test_a_script_of_one_letter_words_still_has_words(tmp_path):
 
 
 def test_sorted_batches_give_the_states_of_one_padded_batch(toy_run, toy_corpus):
-    model, indices = toy_run.load_model(), np.arange(50)
+    model, indices = toy_run.load_model(), np.arange(70)
     source, target, _ = pad(toy_corpus.train, indices, 128)
     expected = model.hidden_states(source, target)
     for padded in (False, True):

@@ -14,7 +14,7 @@ class Settings:
     seed: int = 0
     sentences: int = 1000  # the random sample, and the most long sentences
     positions: int = 80
-    epoch_sentences: int = 200  # the long pairs that are followed through training
+    epoch_sentences: int = 128  # the long pairs that are followed through training
     tsne_words: int = 1000  # the commonest ones
     tsne_iterations: int = 10_000
 

@@ -12,7 +12,7 @@ from transformer.progress import progress
 from transformer.sentences import PAD, Pairs
 
 SIDES = ("encoder", "decoder")
-_BATCH = 32
+_BATCH = 64
 
 
 @dataclass(frozen=True, eq=False)
