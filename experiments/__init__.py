@@ -1,1 +1,39 @@
-"""The paper's experiments: presets, sweeps, measurements and the runs that ship."""
+"""The paper's experiments: presets, sweeps, measurements and the runs that ship.
+
+`__all__` is the project's whole Python API, which docs/python.md describes. A name is imported when it is first used.
+"""
+
+import importlib as _importlib
+import typing as _typing
+
+if _typing.TYPE_CHECKING:
+    from experiments.analysis.helix import HelixResult, helix_test
+    from experiments.api import Model, load, train
+    from experiments.translation import States
+    from transformer.combiners import PositionalCombiner
+    from transformer.errors import HelixError
+
+__all__ = ["HelixError", "HelixResult", "Model", "PositionalCombiner", "States", "helix_test", "load", "train"]
+
+_MODULES = {
+    "HelixError": "transformer.errors",
+    "HelixResult": "experiments.analysis.helix",
+    "Model": "experiments.api",
+    "PositionalCombiner": "transformer.combiners",
+    "States": "experiments.translation",
+    "helix_test": "experiments.analysis.helix",
+    "load": "experiments.api",
+    "train": "experiments.api",
+}
+
+
+def __getattr__(name: str) -> _typing.Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name == "PositionalCombiner":  # a Keras layer
+        _importlib.import_module("transformer.runtime").start()
+    return getattr(_importlib.import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,94 @@
+"""`load`, `train` and `Model`, as `experiments` exports them. See docs/python.md."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, overload
+
+from experiments.presets import preset_config, preset_corpus
+from experiments.selection import choose_run
+from experiments.translation import States, Translation, Translator
+from transformer import training
+from transformer.corpus import CorpusSpec
+from transformer.errors import HelixError
+from transformer.run import Run
+from transformer.text_files import MAX_LINE
+
+
+class Model:
+    """A trained model with its tokenizers. `load` and `train` make one."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._translator = run, Translator(run)
+
+    def __repr__(self) -> str:
+        return f"<Model: {self._run.description}>"
+
+    @property
+    def folder(self) -> Path:
+        """The run's folder, which `load` and the commands take."""
+        return self._run.folder
+
+    def history(self) -> list[dict[str, Any]]:
+        """A row for each epoch of training, with the columns of the run's history.csv."""
+        return self._run.history()
+
+    @overload
+    def translate(self, sentences: str) -> str: ...  # type: ignore[overload-overlap]
+    @overload
+    def translate(self, sentences: Iterable[str]) -> list[str]: ...
+    def translate(self, sentences: str | Iterable[str]) -> str | list[str]:
+        """A sentence's translation, or a list of them for several sentences, which is much faster than a loop."""
+        several = isinstance(sentences, Iterable) and not isinstance(sentences, str | bytes)
+        texts = []
+        for number, each in enumerate(self._translator.translate(_checked(sentences if several else [sentences])), 1):
+            self._warn(each, f"Sentence {number}" if several else "The sentence")
+            texts.append(each.text)
+        return texts if several else texts[0]
+
+    def hidden_states(self, sentence: str, translation: str | None = None) -> States:
+        """The state of each token after each layer. The decoder is fed `translation`, or else the model's own."""
+        if translation is None:
+            [pair] = self._translator.translate(_checked([sentence]))
+        else:
+            pair = self._translator.given(*_checked([sentence, translation]))
+        self._warn(pair, "The sentence")
+        return self._translator.states(pair)
+
+    def _warn(self, translation: Translation, name: str) -> None:
+        for cut in self._translator.cuts(translation):
+            warnings.warn(f"{name} {cut}", stacklevel=3)
+
+
+def load(run: Path | str | None = None) -> Model:
+    """The published model, or the run in a folder."""
+    return Model(choose_run(None if run is None else Path(run).expanduser()))
+
+
+def train(
+    preset: str,
+    *,
+    combiner: str | None = None,
+    w: float | None = None,
+    seed: int = 0,
+    epochs: int | None = None,
+    max_steps: int | None = None,
+    data: Path | str | None = None,
+    runs: Path | str = "runs",
+) -> Model:
+    """Train a model, go on with it, or load it if it is finished. The arguments are the flags of `helix train`."""
+    if not isinstance(combiner, str | None):
+        raise HelixError(f"Give the combiner by its name, as 'module:Class', and not as {combiner!r}.")
+    config = preset_config(preset, combiner, w, seed, epochs, max_steps)
+    prepared = preset_corpus(preset, CorpusSpec(None if data is None else str(data)))
+    return Model(training.train(config, prepared, Path(runs).expanduser()))
+
+
+def _checked(sentences: Iterable[Any]) -> list[str]:
+    texts = list(sentences)
+    for text in texts:
+        if not isinstance(text, str):
+            raise HelixError(f"A sentence must be a str, and one is a {type(text).__name__}: {text!r:.40}.")
+        if len(text) > MAX_LINE:
+            raise HelixError(f"A sentence has {len(text):,} characters, and the limit is {MAX_LINE:,}. Split it.")
+    return texts
