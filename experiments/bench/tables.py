@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from experiments.bench.decoding import ROUNDS, SENTENCES, DecodingTimings
 from experiments.bench.training import SIDES, Timings
 
 
@@ -19,8 +20,17 @@ def training(timings: Timings) -> str:
         ["share of the limit", *(f"{limit / seconds[side].mean():.0%}" for side in SIDES), ""],
     ]
     return (
-        f"{_table('training', rows)}\nThe limit is {limit:.3g} s a step: {timings.operations / 1e9:.3g} GFLOP of "
-        f"matrix products, at the best rate measured, {timings.product_rate / 1e9:.0f} GFLOP/s."
+        f"{_table('training', rows)}\n{len(seconds['ours'])} rounds. The limit is {limit:.3g} s a step: "
+        f"{timings.operations / 1e9:.3g} GFLOP of matrix products, at the best rate measured, {timings.product_rate / 1e9:.0f} GFLOP/s."
+    )
+
+
+def decoding(timings: DecodingTimings) -> str:
+    seconds = timings.seconds
+    row = ["seconds a sentence", *(_spread(seconds[side]) for side in SIDES), _speedup(seconds)]
+    return (
+        f"{_table('decoding', [row])}\n{ROUNDS} rounds of {SENTENCES} test sentences, with {timings.weights}. "
+        f"Both sides wrote the same tokens for {timings.same} of {ROUNDS * SENTENCES}."
     )
 
 

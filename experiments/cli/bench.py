@@ -12,7 +12,7 @@ from transformer.corpus import CorpusSpec
 @options.preset
 @options.corpus
 @click.option("--only", type=click.Choice(["training", "decoding"]))
-@click.option("--rounds", type=click.IntRange(1, 1000), default=6, help="Turns that each side takes.")
+@click.option("--rounds", type=click.IntRange(1, 1000), default=6, help="Turns that each side takes at training.")
 @click.option("--steps", type=click.IntRange(1, 1000), default=3, help="Training steps in a turn.")
 @options.device
 @options.threads
@@ -21,6 +21,7 @@ def command(
 ) -> None:
     """Time training and decoding beside the tutorial's way."""
     from experiments.bench import tables
+    from experiments.bench.decoding import time_decoding
     from experiments.bench.training import time_training
 
     config = preset_config(preset, "add")
@@ -28,7 +29,9 @@ def command(
     prepared = preset_corpus(preset, corpus)
     click.echo(
         f"Preset {preset} on {prepared.name}, float32, {threads or runtime.cores()} threads, "
-        f"TF_ENABLE_ONEDNN_OPTS={os.environ.get('TF_ENABLE_ONEDNN_OPTS', '1')} on both sides, {rounds} rounds."
+        f"TF_ENABLE_ONEDNN_OPTS={os.environ.get('TF_ENABLE_ONEDNN_OPTS', '1')} on both sides."
     )
     if only != "decoding":
         click.echo(tables.training(time_training(config, prepared, rounds, steps)))
+    if only != "training":
+        click.echo(tables.decoding(time_decoding(config, prepared)))

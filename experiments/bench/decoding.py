@@ -1,0 +1,50 @@
+"""Time greedy decoding beside the tutorial's loop, on the same test sentences."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from experiments import publishing
+from transformer import runtime
+from transformer.config import RunConfig
+from transformer.prepared import Prepared
+from transformer.progress import progress
+from transformer.sentences import Sentences
+
+SENTENCES, ROUNDS = 32, 3
+
+
+@dataclass(frozen=True)
+class DecodingTimings:
+    seconds: dict[str, np.ndarray]  # by side: a sentence's, in each round
+    same: int  # sentences for which both sides wrote the same tokens
+    weights: str
+
+
+def time_decoding(config: RunConfig, prepared: Prepared) -> DecodingTimings:
+    """With the published weights if they fit. Untrained ones never end a sentence, so they stop at the reference's."""
+    runtime.start()
+    from transformer.decoding import greedy_decode, plain_decode
+    from transformer.model import Transformer
+
+    run = publishing.published_run()
+    trained = (run.config.preset, run.fingerprint) == (config.preset, prepared.fingerprint)
+    sizes = len(prepared.source_vocabulary), len(prepared.target_vocabulary)
+    model = run.load_model() if trained else Transformer(config.model, *sizes)
+    sides = {"tutorial": plain_decode, "ours": greedy_decode}
+    for decode in sides.values():
+        decode(model, Sentences.of([prepared.test.source[0]] * 2), [3, 2])  # compiles it
+    seconds: dict[str, list[float]] = {side: [] for side in sides}
+    same = 0
+    for chunk in progress(np.resize(np.arange(len(prepared.test)), (ROUNDS, SENTENCES)), "Timing", unit="round"):
+        sources = Sentences.of([prepared.test.source[index] for index in chunk])
+        limits = None if trained else prepared.test.target.lengths[chunk] - 1
+        outputs = []
+        for side, decode in sides.items():
+            start = time.perf_counter()
+            outputs.append(decode(model, sources, limits))
+            seconds[side].append((time.perf_counter() - start) / SENTENCES)
+        same += sum(map(np.array_equal, *outputs))
+    weights = run.name if trained else "untrained weights, to the references' lengths"
+    return DecodingTimings({side: np.array(times) for side, times in seconds.items()}, same, weights)

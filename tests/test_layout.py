@@ -1,0 +1,42 @@
+"""Imports point one way, and the docs' links lead somewhere."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize(
+    ("folder", "forbidden"),
+    [
+        ("transformer", ("experiments", "figures", "pickle")),
+        ("experiments", ("figures", "experiments.cli", "pickle")),
+        ("experiments/analysis", ("keras", "tensorflow", "matplotlib")),
+        ("figures", ("experiments.cli", "keras", "tensorflow", "pickle")),
+    ],
+)
+def test_imports_point_one_way(folder, forbidden):
+    paths = [path for path in (ROOT / folder).rglob("*.py") if path.parent.name != "cli"]
+    assert paths
+    assert [(path.name, name) for path in paths for name in imports(path) if name.startswith(forbidden)] == []
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / (file or page.name)
+            assert target.exists(), (page.name, file)
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w-]", "", title.lower().replace(" ", "-")) for title in titles], page.name
