@@ -12,7 +12,7 @@ from transformer.prepared import Prepared
 from transformer.progress import progress
 from transformer.sentences import Sentences
 
-SENTENCES, ROUNDS = 32, 3
+SENTENCES, ROUNDS = 64, 2
 
 
 @dataclass(frozen=True)

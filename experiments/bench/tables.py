@@ -21,7 +21,8 @@ def training(timings: Timings) -> str:
     ]
     return (
         f"{_table('training', rows)}\n{len(seconds['ours'])} rounds. The limit is {limit:.3g} s a step: "
-        f"{timings.operations / 1e9:.3g} GFLOP of matrix products, at the best rate measured, {timings.product_rate / 1e9:.0f} GFLOP/s."
+        f"{timings.operations / 1e9:.3g} GFLOP of matrix products, at the best rate measured, "
+        f"{timings.product_rate / 1e9:.0f} GFLOP/s."
     )
 
 
