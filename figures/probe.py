@@ -33,8 +33,8 @@ def layer_figure(name: str, layer: Layer, source: str) -> Figure:
     positions, label = np.array(layer.positions), shown(name)
     label = label if len(label) <= _LONGEST_NAME else label[:_LONGEST_NAME] + "…"
     note = (
-        f"{layer.helix.reason}\nPCA of the average sentence: the same {layer.sentences:,} at each of positions "
-        f"{positions[0]} to {positions[-1]}. From {shown(source)}"
+        f"{layer.helix.reason}\nPCA of the average sentence over positions {positions[0]} to {positions[-1]}. "
+        f"Sentences at every position: {layer.sentences:,}. From {shown(source)}"
     )
     figure = new_figure(f"{label}: {layer.helix.verdict}", 3.7, 12.5, note)
     if layer.components is None:

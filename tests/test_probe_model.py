@@ -1,5 +1,6 @@
 import json
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -47,6 +48,14 @@ def test_the_missing_extra_is_named(probe, monkeypatch):
     result = probe("--model", "any")
     assert result.exit_code == 1
     assert 'pip install ".[huggingface]"' in result.stderr
+
+
+def test_the_way_a_text_was_saved_does_not_reach_the_tokenizer(probe, tmp_path, monkeypatch):
+    (tmp_path / "lines.txt").write_bytes("\ufeffa\u00a0b  c \r\n\r\n\td\u2028e".encode())
+    tokenizer = Mock(side_effect=marking_tokenizer, __len__=lambda _: 9, all_special_ids=[OPEN, CLOSE])
+    monkeypatch.setattr("experiments.probe.huggingface._load", lambda *_, **__: tokenizer)
+    assert "too few positions" in probe("--model", "any").stderr
+    assert tokenizer.call_args.args == (["a b c", "d e"],)
 
 
 def test_an_empty_text_is_refused(probe, tmp_path):

@@ -19,7 +19,7 @@ _LINES_AT_ONCE = 1000
 
 def probe_model(name: str, text: Path, window: Window, sentences: int) -> dict[str, Layer]:
     """`name` is a model on the hub or a folder. At most `sentences` lines are averaged."""
-    lines = [line for line in map(str.strip, read_lines(text)) if line]
+    lines = [" ".join(words) for line in read_lines(text) if (words := line.split())]
     if not lines:
         raise HelixError(f"{text} has no text. Put one long sentence or passage on each line.")
     tokenizer = _load("AutoTokenizer", name, truncation_side="right")
