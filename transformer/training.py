@@ -15,6 +15,10 @@ from transformer.progress import say
 from transformer.run import RECORD, Run
 
 
+class RunInUse(HelixError):
+    """Another process is training the run."""
+
+
 def run_folder(config: RunConfig, prepared: Prepared, runs: Path | str) -> Path:
     return Path(runs) / config.run_name(prepared.fingerprint)
 
@@ -47,7 +51,7 @@ def train(
 
             return finished_run(config, prepared, runs) or Trainer(config, prepared, folder).finish(on_step)
     except filelock.Timeout:
-        raise HelixError(f"Another process is training {folder}. Wait for it, or stop it first.") from None
+        raise RunInUse(f"Another process is training {folder}. Wait for it, or stop it first.") from None
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
