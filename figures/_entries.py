@@ -62,6 +62,11 @@ ENTRIES = (
     Entry("deltas", "4.7", "Semantic vectors and double deltas", "deltas.double_deltas", ("deltas",),
           "What is left of a state without its position and its token's mean probably carries syntax and context. "
           "Nothing is measured."),
+    Entry("interventions", "4.2", "Does the model use the curve?", "interventions.interventions", ("interventions",),
+          "The helix is taken to be a core characteristic of the architecture. Its role is left open."),
+    Entry("geometry", "4.3", "The shape of position at each layer", "geometry.by_layer", ("geometry",),
+          "Position is a helix after the encoder and after decoder layer 2, and an arch at the input and elsewhere in "
+          "the decoder."),
     Entry("epochs", "4.2", "The average sentence through training", "epochs.through_training", ("epochs",),
           "Only the trained model is examined."),
 )

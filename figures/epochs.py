@@ -1,15 +1,18 @@
 """The average sentence through training, which the paper doesn't show."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from experiments.analysis.helix import helix_test
 from experiments.analysis.pca import curve_pca
 from experiments.measurements import Measurements
 from figures import _curve_panels as panels
 from figures._labels import checked, mid_decoder, sheet, split, stage_name, stage_tick, stages
-from figures.style import COLOURS, MARKERS, Plate, styled
+from figures.geometry import VERDICT_LOOKS
+from figures.style import COLOURS, INK, MARKERS, Plate, styled
 
 _SHOWN = 5  # epochs whose curves are drawn, spread evenly on a log scale
 
@@ -27,8 +30,8 @@ def through_training(measured: Measurements) -> Plate:
     recorded = "Recorded: the weights of the earlier epochs were not at hand, so this was not measured afresh."
     recorded *= measured.parts["epochs"].recorded
     note = f"Averages of {count:,} long sentences, with the sampling noise's share. Epoch 0 is before training."
-    figure = sheet(measured, "The average sentence through training", 8.4, f"{note} {recorded}", width=11.5)
-    top, *rows = split(figure, 3, height_ratios=[1.1, 1, 1])
+    figure = sheet(measured, "The average sentence through training", 10.2, f"{note} {recorded}", width=11.5)
+    top, tested, *rows = split(figure, 4, height_ratios=[1.1, 0.75, 1, 1])
 
     numbers: dict[str, Any] = {"epochs": epochs, "recorded": bool(recorded), "top_three": {}, "curves": {}}
     for axes, side in zip(top.subplots(1, 2, sharey=True), ("encoder", "decoder"), strict=True):
@@ -46,6 +49,15 @@ def through_training(measured: Measurements) -> Plate:
         axes.grid(axis="y")
     axes.legend(title="layer", loc="center left", bbox_to_anchor=(1, 0.5))
 
+    numbers["helix_test"] = {}
+    for axes, side in zip(tested.subplots(1, 2, sharey=True), ("encoder", "decoder"), strict=True):
+        curves = {stage: [by_epoch[epoch][stage]["curve"][1:] for epoch in epochs] for stage in stages(measured, side)}
+        verdicts = {stage: [helix_test(curve).verdict for curve in row] for stage, row in curves.items()}
+        _verdicts(axes, verdicts, epochs)
+        axes.set_title(f"The helix test, {side}")
+        numbers["helix_test"] |= verdicts
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+
     for row, stage in zip(rows, followed, strict=True):
         row.suptitle(f"After {stage_name(stage)}", x=0.01, ha="left", size=9.5, weight="normal")
         numbers["curves"][stage] = {}
@@ -62,4 +74,20 @@ def through_training(measured: Measurements) -> Plate:
         for stage in followed
     )
     finding = f"Between epochs {epochs[0]} and {epochs[-1]}, the variance in three components goes {changes}."
+    firsts = ", ".join(
+        f"{stage_name(stage)} (first at epoch {epochs[row.index('helix')]})"
+        for stage, row in numbers["helix_test"].items()
+        if "helix" in row
+    )
+    finding += f" The helix test finds a helix at {firsts or 'no stage, in any epoch'}."
     return Plate(figure, numbers, f"{finding} {recorded}".strip())
+
+
+def _verdicts(axes: Any, verdicts: Mapping[str, Sequence[str]], epochs: list[int]) -> None:
+    table = np.array(list(verdicts.values()))  # (stages, epochs)
+    for verdict, (colour, marker) in VERDICT_LOOKS.items():
+        rows, columns = np.nonzero(table == verdict)
+        axes.scatter(np.array(epochs)[columns], rows, 45, colour, marker=marker, edgecolors=INK, lw=0.5, label=verdict)
+    axes.set_yticks(range(len(table)), map(stage_tick, verdicts))
+    axes.set(xlabel="epoch", ylabel="layer", ylim=(-0.6, len(table) - 0.4))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -1,11 +1,13 @@
 """Figures 6 to 8: the shape of position at the input, after the encoder and inside the decoder."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from experiments.analysis.pca import curve_pca
+from experiments.claims.position import decoder_helices, helix_sentence
 from experiments.measurements import Measurements
 from figures import _curve_panels as panels
 from figures._labels import checked, language, mid_decoder, sheet, split, stage_name, stages
@@ -50,7 +52,8 @@ def second_helix(measured: Measurements) -> Plate:
     """Figure 8."""
     stage = mid_decoder(measured)
     title = f"Figure 8. PCA of the average {language(measured, 'decoder')} sentence after {stage_name(stage)}"
-    return _three_ways(measured, stage, title)
+    plate = _three_ways(measured, stage, title)
+    return replace(plate, finding=f"{plate.finding} {decoder_helices(measured)}")
 
 
 @styled
@@ -73,7 +76,7 @@ def decoder_layers(measured: Measurements) -> Plate:
         numbers[stage] = panels.numbers(found, positions) | {"noise_share": average["noise_share"]}
     panels.position_key(figure, plane, positions)
     shares = ", ".join(f"{values['top_three']:.0%} after {stage_name(stage)}" for stage, values in numbers.items())
-    return Plate(figure, numbers, f"In long sentences, three components hold {shares}.")
+    return Plate(figure, numbers, f"In long sentences, three components hold {shares}. {decoder_helices(measured)}")
 
 
 def _three_ways(measured: Measurements, stage: str, title: str) -> Plate:
@@ -94,7 +97,7 @@ def _three_ways(measured: Measurements, stage: str, title: str) -> Plate:
         f"hold {long['top_three']:.0%} of the variance, and sampling noise is {long['noise_share']:.1%} of it. In the "
         f"random sample they hold {sample['top_three']:.0%} (noise {sample['noise_share']:.1%}), or "
         f"{padded['top_three']:.0%} with padding averaged in. Three dimensions alone don't make a helix: PCA turns "
-        "any smooth curve into waves."
+        f"any smooth curve into waves. {helix_sentence(measured, stage)}"
     )
     return Plate(figure, numbers, finding)
 

@@ -1,9 +1,11 @@
 """A run whose states are known: a helix for the position, plus a vector for the word and its class."""
 
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 
+from experiments import measure as _measuring
 from transformer.prepared import Prepared
 from transformer.run import Run
 from transformer.sentences import END, PAD, RESERVED, START, Pairs, Sentences
@@ -17,6 +19,8 @@ TREEBANKS = {
     language: [[TaggedWord(w, t, "dep") for w, t in zip(WORDS, TAGS, strict=True)]] for language in ("xx", "de")
 }
 _CENTRES = {"NOUN": (9, 0, 0), "VERB": (0, 9, 1.5), "ADP": (0, 9, -1.5), "ADJ": (-9, 0, 0)}
+# The other parts need a real model's hook and combiner, or are slow.
+measure = partial(_measuring.measure, only=("averages", "deltas", "digrams", "epochs", "positions", "tsne", "words"))
 
 
 def helix(length):
@@ -74,3 +78,6 @@ class PlantedRun:
     def load_model(self, epoch=None):
         self.loads += 1
         return PlantedModel(self.config.model.layers, 0 if epoch == 0 else self.strength)
+
+    def untrained_model(self):
+        return self.load_model(epoch=0)

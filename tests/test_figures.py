@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from matplotlib.text import Text
-from planted_run import TREEBANKS, WORDS, PlantedRun, corpus
+from planted_run import TREEBANKS, WORDS, PlantedRun, corpus, measure
 
-from experiments.measure import Settings, measure
+from experiments.measure import Settings
 from experiments.measurements import Measurements
 from figures import digrams, epochs, helices, tsne, word_clouds, word_clusters
 from figures.catalogue import draw, select

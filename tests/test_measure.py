@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from planted_run import TAGS, TREEBANKS, WORDS, PlantedRun, corpus, helix
+from planted_run import TAGS, TREEBANKS, WORDS, PlantedRun, corpus, helix, measure
 
-from experiments.measure import Settings, measure
+from experiments.measure import Settings
 from experiments.measure.states import read_states
 from experiments.measurements import Measurements, differences
 from transformer.batches import pad

@@ -161,6 +161,14 @@ class Run:
         weights.assign(weights.named_weights(model), arrays, self.weights_path(epoch))
         return model
 
+    def untrained_model(self) -> "Transformer":
+        """The model as training found it, built again from the seed, so that it needs no stored weights."""
+        source, target = self.vocabularies()
+        runtime.start()
+        from transformer.model import Transformer
+
+        return Transformer(self.config.model, len(source), len(target), self.config.seed)
+
     def _text(self, name: str) -> str:
         try:
             return (self.folder / name).read_bytes().decode("utf-8-sig")

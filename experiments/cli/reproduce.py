@@ -28,12 +28,13 @@ def command(
     figure: tuple[str, ...],
     device: str,
 ) -> None:
-    """Draw every figure, and write the report.
+    """Draw every figure, judge the paper's claims, and write the report.
 
     It draws from the published measurements. With --data it first measures the published weights afresh, and with
     --runs it measures your own run.
     """
     from experiments import selection
+    from experiments.claims import judge, write_claims
     from experiments.measuring import gather
     from figures import catalogue
     from figures.report import write_report
@@ -51,5 +52,9 @@ def command(
         measurements, provenance = gather(runs, preset, corpus, treebanks, out)
     say(provenance)
     drawn = catalogue.draw(measurements, all_runs, out, figure)
-    for path in [item.files[0] for item in drawn] if figure else [write_report(drawn, out, provenance)]:
-        click.echo(path)
+    if figure:
+        click.echo("\n".join(str(item.files[0]) for item in drawn))
+        return
+    claims = judge(measurements, all_runs)
+    say(f"The verdicts on the paper's claims are in {write_claims(claims, out)}.")
+    click.echo(write_report(drawn, out, provenance, claims))

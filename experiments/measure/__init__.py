@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -27,11 +27,12 @@ def measure(
     folder: Path | str,
     recorded: Measurements | None = None,
     settings: Settings | None = None,
+    only: Collection[str] | None = None,
 ) -> Measurements:
     """Bring `folder` up to date, making only the parts whose inputs changed.
 
     A part that needs the weights of earlier epochs, when the run doesn't have them, is copied from `recorded` if that
-    describes the same final weights.
+    describes the same final weights. With `only`, the folder gets just the parts with those names.
     """
     folder = Path(folder)
     run.check_corpus(prepared)
@@ -44,6 +45,8 @@ def measure(
 
     parts = {}
     for name, recipe in _recipes().items():
+        if only is not None and name not in only:
+            continue
         inputs = _inputs(recipe, subject, weights)
         if recipe.needs_epochs and not subject.epochs:
             if copies := [m.parts[name] for m in (recorded, before) if m and m.weights_digest == weights and name in m]:

@@ -17,10 +17,14 @@ class Settings:
     epoch_sentences: int = 128  # the long pairs that are followed through training
     tsne_words: int = 1000  # the commonest ones
     tsne_iterations: int = 10_000
+    resamples: int = 40  # of the sentences, for each interval
+    validation_sentences: int = 256  # the pairs that the shifts and the interventions are run on
 
     @classmethod
     def for_preset(cls, preset: str) -> "Settings":
-        return cls(sentences=300, epoch_sentences=50, tsne_iterations=500) if preset == "toy" else cls()
+        if preset == "toy":
+            return cls(sentences=300, epoch_sentences=50, tsne_iterations=500, resamples=5, validation_sentences=32)
+        return cls()
 
 
 @dataclass(frozen=True)

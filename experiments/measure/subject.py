@@ -2,15 +2,19 @@
 
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from experiments.analysis.pca import TooLittleData
+from experiments.analysis.resampling import resample
 from experiments.analysis.scores import UNTAGGED
+from experiments.measure.passes import Batches, Pass, run_pass
 from experiments.measure.recipe import Settings
 from experiments.measure.states import SIDES, Tokens, read_states
+from transformer.batches import pad
 from transformer.corpus import digest
 from transformer.prepared import Prepared
 from transformer.run import Run
@@ -20,6 +24,7 @@ _FEWEST_LONG = 50  # a side's window ends where fewer training sentences than th
 _FEWEST_AVERAGED = 5  # a single delta needs this many sentences behind the average that it is taken from
 _LETTERS = 4  # the paper's shortest word
 _LEAST_TEXT = 0.1  # shorter words are let in if the longer ones make up less of the text than this, as in Chinese
+_BATCH = 32  # validation pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +47,17 @@ class Subject:
     treebanks: Mapping[str, Treebank]
     settings: Settings
     epochs: list[int]  # those whose weights the run kept
+    trained: bool = True
+    _long: dict[str, Tokens] = field(default_factory=dict, init=False)
 
     @cached_property
     def model(self) -> Any:
-        return self.run.load_model()
+        return self.run.load_model() if self.trained else self.run.untrained_model()
+
+    @cached_property
+    def untrained(self) -> "Subject":
+        """The control: the same samples and resamples, with the weights that training started from."""
+        return replace(self, trained=False)
 
     def read(
         self, model: Any, indices: np.ndarray, sides: tuple[str, ...] = SIDES, padded: bool = False
@@ -81,11 +93,44 @@ class Subject:
         """The real tokens of the paper's random sentences."""
         return self.read(self.model, self.shuffled[: self.settings.sentences])
 
-    @cached_property
-    def long(self) -> dict[str, Tokens]:
+    def long(self, side: str) -> Tokens:
         """Sentences that fill the window, so each stage's states reshape to (sentences, positions, d_model)."""
-        most = self.settings.sentences
-        return {side: self.read(self.model, self.long_pairs(side)[:most], (side,))[side] for side in SIDES}
+        if side not in self._long:
+            self._long.update(self.read(self.model, self.long_pairs(side)[: self.settings.sentences], (side,)))
+        return self._long[side]
+
+    def draws(self, sentences: int) -> np.ndarray:
+        """How often the sample, and then each resample, holds each of so many sentences."""
+        return resample(sentences, self.settings.resamples, self.settings.seed)
+
+    @property
+    def sample_draws(self) -> np.ndarray:
+        return self.draws(min(self.settings.sentences, len(self.prepared.train)))
+
+    def curves(self, stage: str) -> np.ndarray:
+        """(draws, positions, d_model): the long sentences' average in each draw."""
+        side = stage.partition(".")[0]
+        states, window = self.long(side).states[stage], self.windows[side]
+        count = len(states) // window
+        return (self.draws(count) / count @ states.reshape(count, -1)).reshape(-1, window, states.shape[1])
+
+    @cached_property
+    def validation(self) -> Batches:
+        """A seeded sample of the validation pairs, in batches of like length."""
+        pairs = self.prepared.validation
+        chosen = np.random.default_rng(self.settings.seed).permutation(len(pairs))[: self.validation_draws.shape[1]]
+        chosen = chosen[np.argsort(pairs.source.lengths[chosen], kind="stable")]
+        limit = self.run.config.model.max_length
+        return [pad(pairs, chosen[start : start + _BATCH], limit) for start in range(0, len(chosen), _BATCH)]
+
+    @property
+    def validation_draws(self) -> np.ndarray:
+        return self.draws(min(self.settings.validation_sentences, len(self.prepared.validation)))
+
+    @cached_property
+    def unchanged(self) -> Pass:
+        """The validation sample's pass, with no intervention."""
+        return run_pass(self.model, self.validation)
 
     def text(self, side: str) -> Tokens:
         """The sample's tokens that have a single delta: those after [START], where enough sentences are averaged."""
@@ -100,6 +145,12 @@ class Subject:
             for side, vocabulary, language in zip(SIDES, vocabularies, self.prepared.languages, strict=True)
         }
 
+    def treebank(self, side: str) -> Treebank:
+        language = self.prepared.languages[SIDES.index(side)]
+        if not self.treebanks.get(language):
+            raise TooLittleData(f"There are no gold tags for {language}. Give a folder of them as --treebanks.")
+        return self.treebanks[language]
+
     @cached_property
     def treebanks_digest(self) -> str:
         return digest(
@@ -109,6 +160,17 @@ class Subject:
     @property
     def middle_layer(self) -> int:
         return max(1, self.run.config.model.layers // 2)
+
+    def stages(self, side: str) -> list[str]:
+        return [f"{side}.{layer}" for layer in ("combiner", *range(1, self.run.config.model.layers + 1))]
+
+    @property
+    def encoder_output(self) -> str:
+        return self.stages("encoder")[-1]
+
+    @property
+    def cross_attentions(self) -> list[str]:
+        return [f"{stage}.cross_attention" for stage in self.stages("decoder")[1:]]
 
 
 def _words(text: np.ndarray, vocabulary: list[str], class_of: Mapping[str, str]) -> Words:

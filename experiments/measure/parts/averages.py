@@ -7,7 +7,7 @@ import numpy as np
 from experiments.analysis.decomposition import average_sentence
 from experiments.analysis.pca import curve_pca
 from experiments.measure.recipe import Recipe, Values, explained
-from experiments.measure.states import Tokens
+from experiments.measure.states import SIDES, Tokens
 from experiments.measure.subject import Subject
 from transformer.sentences import PAD
 
@@ -32,7 +32,8 @@ def averages(sides: Mapping[str, Tokens], dtype: type = np.float32) -> dict[str,
 
 def _measure(subject: Subject) -> Values:
     padded = averages(subject.read(subject.model, subject.shuffled[: subject.settings.sentences], padded=True))
-    return {"sample": averages(subject.sample), "padded": padded, "long": averages(subject.long)}
+    long = averages({side: subject.long(side) for side in SIDES})
+    return {"sample": averages(subject.sample), "padded": padded, "long": long}
 
 
 RECIPE = Recipe(_measure, version=1)

@@ -11,12 +11,12 @@ from experiments.measure.recipe import Recipe, Values, explained
 from experiments.measure.subject import Subject
 from transformer.treebanks import WORD_CLASSES
 
-_DIMENSIONS = 5  # the paper's
+DIMENSIONS = 5  # the paper's
 
 
 def clusters(vectors: np.ndarray, classes: np.ndarray, seed: int) -> Values:
     """PCA to five dimensions, then both steps of k-means++, each scored against the gold classes."""
-    components = pca(vectors, _DIMENSIONS)
+    components = pca(vectors, DIMENSIONS)
     steps = clustering.two_steps(components.scores, classes == WORD_CLASSES.index("verb"), seed)
 
     def scored(labels: np.ndarray) -> Values:
@@ -26,7 +26,7 @@ def clusters(vectors: np.ndarray, classes: np.ndarray, seed: int) -> Values:
 
     return {
         "scores": components.scores.astype(np.float32),
-        "shares": components.shares[:_DIMENSIONS],
+        "shares": components.shares[:DIMENSIONS],
         "elbow": asdict(clustering.elbow(components.scores, seed)),
         "first": scored(steps.first),
         "second": scored(steps.second),

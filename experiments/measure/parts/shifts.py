@@ -1,0 +1,65 @@
+"""Move a sentence's words to later positions, as text put before them would (claim 9). [START] stays at 0."""
+
+import numpy as np
+
+from experiments.analysis.decomposition import single_deltas
+from experiments.analysis.resampling import estimate, means
+from experiments.measure.passes import Change, Pass, run_pass
+from experiments.measure.recipe import Recipe, Values
+from experiments.measure.states import SIDES
+from experiments.measure.subject import Subject
+from transformer.positions import positional_encoding
+from transformer.sentences import PAD
+
+_SHIFT = 10  # positions: a short sentence
+
+
+def _shifted(positional: np.ndarray, _: np.ndarray) -> np.ndarray:
+    length, width = positional.shape[1:]
+    positional[:, 1:] = positional_encoding(length + _SHIFT, width)[1 + _SHIFT :]
+    return positional
+
+
+def _scrambler(seed: int) -> Change:
+    """The yardstick: each sentence's own positions, in a random order."""
+    rng = np.random.default_rng(seed)
+
+    def scrambled(positional: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        for row, length in zip(positional, np.count_nonzero(ids != PAD, axis=1), strict=True):
+            row[1:length] = row[1 + rng.permutation(length - 1)]
+        return positional
+
+    return scrambled
+
+
+def _deltas_change(before: Pass, after: Pass, draws: np.ndarray) -> np.ndarray:
+    """How far the single deltas after the encoder move, as a share of their length."""
+    lengths = [len(states) for states in before.encoded]
+    positions, sentences = np.concatenate([np.arange(n) for n in lengths]), np.repeat(range(len(lengths)), lengths)
+    old, new = (single_deltas(np.concatenate(one.encoded), positions) for one in (before, after))
+    moved, size = (means(np.sum(rows**2, axis=1), sentences, draws) for rows in (new - old, old))
+    return np.sqrt(moved / size)
+
+
+def _effect(subject: Subject, change: Change) -> Values:
+    before, draws = subject.unchanged, subject.validation_draws
+    after = run_pass(subject.model, subject.validation, {f"{side}.positional": change for side in SIDES})
+    self_attention = [f"{stage}.self_attention" for stage in subject.stages("encoder")[1:]]
+    return {
+        "loss_rise": estimate(after.loss(draws) / before.loss(draws) - 1),
+        "self_attention": after.moved(before, self_attention, draws)["weight"],
+        "cross_attention": after.moved(before, subject.cross_attentions, draws)["weight"],
+        "states": estimate(_deltas_change(before, after, draws)),
+    }
+
+
+def _measure(subject: Subject) -> Values:
+    return {
+        "shift": _SHIFT,
+        "shifted": _effect(subject, _shifted),
+        "scrambled": _effect(subject, _scrambler(subject.settings.seed)),
+        "untrained": _effect(subject.untrained, _shifted),
+    }
+
+
+RECIPE = Recipe(_measure, version=1, settings=("resamples", "validation_sentences"))

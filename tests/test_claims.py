@@ -1,0 +1,179 @@
+"""The claims get the verdicts that were planted, from measurements and from histories."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from planted_run import TREEBANKS, PlantedRun, corpus
+
+from experiments.claims import judge, short_table, write_claims
+from experiments.claims.verdicts import Finding, above, below
+from experiments.measure import Settings, measure
+from experiments.measure.parts.interventions import movement, removal
+from experiments.measure.passes import run_pass
+from experiments.measure.subject import Subject
+from experiments.measurements import Measurements
+from experiments.presets import preset_config
+from figures import geometry, helices, interventions
+from figures.report import write_report
+from transformer.run import COLUMNS, Run
+from transformer.toy import toy_treebanks
+
+STORED = Path(__file__).parent / "data" / "measurements_v1"
+SETTINGS = Settings(sentences=150, positions=24, tsne_iterations=260, resamples=3, validation_sentences=16)
+OF_STATES = ("averages", "classes", "geometry", "positions", "tsne")
+OF_A_MODEL = ("density", "interventions", "separation", "shifts", "syntax")
+
+
+def verdicts(claims, *numbers):
+    return [claims[number - 1].verdict for number in numbers]
+
+
+def runs_with(folder, preset, losses):
+    """Finished runs of one epoch. `losses` has each seed's, by combiner or by w."""
+    runs = []
+    for method, by_seed in losses.items():
+        for seed, loss in enumerate(by_seed):
+            config = preset_config(
+                preset, seed=seed, epochs=1, **{"combiner" if isinstance(method, str) else "w": method}
+            )
+            runs.append(Run(folder / f"{preset}{method}{seed}", config, "ted", "f" * 16, ("pt", "en"), True, [], {}))
+            runs[-1].save_history([dict.fromkeys(COLUMNS, 1) | {"validation_loss": loss}])
+    return runs
+
+
+@pytest.fixture(scope="module")
+def planted(tmp_path_factory):
+    return measure(PlantedRun(), corpus(), TREEBANKS, tmp_path_factory.mktemp("m"), settings=SETTINGS, only=OF_STATES)
+
+
+@pytest.fixture(scope="module")
+def toy(toy_run, toy_corpus, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy")
+    return measure(toy_run, toy_corpus, toy_treebanks(), folder, settings=SETTINGS, only=OF_A_MODEL)
+
+
+@pytest.mark.parametrize(
+    ("value", "margin", "verdict"),
+    [
+        (3, 1, "supported"),
+        (1.5, 1, "inconclusive"),
+        (-1, 1, "not supported"),
+        (1, 0, "not supported"),
+        (9, None, "inconclusive"),
+    ],
+)
+def test_the_whole_interval_decides_and_the_worst_check_counts(value, margin, verdict):
+    assert below("x", {"value": -value, "margin": margin}, -1).verdict == verdict
+    checks = [above("x", {"value": 2, "margin": 0}, 1), above("y", {"value": value, "margin": margin}, 1)]
+    assert Finding(checks, "").verdict == verdict
+
+
+def test_paired_seeds_show_what_the_seeds_spread_would_hide(tmp_path):
+    seeds, wobble = np.array([3.0, 4, 5]), np.array([0, 0.001, -0.001])
+    losses = {
+        "add": seeds,
+        0.3: seeds - 0.1 + wobble,
+        "linear-add": seeds - 0.05 - wobble,
+        "linear": seeds + 90 * wobble,
+    }
+    small = runs_with(tmp_path, "small", losses)
+    claims = judge(None, small)
+    assert verdicts(claims, 1, 2, 16) == ["inconclusive", "not supported", "inconclusive"]
+    assert "a smaller w" in claims[0].reason and "65,792 more parameters" in claims[1].control
+    assert claims[0].interval == pytest.approx((-0.1 - 0.00248, -0.1 + 0.00248), abs=1e-5)
+    row = short_table(claims).splitlines()[3]
+    assert re.search(
+        r"add \(3 seeds\): −0.050 ± 0.002; .*0.3 \(3 seeds\): \+0.050.*preset small\) \| not supported \|$", row
+    )
+    for loss, verdict in ((seeds, "supported"), (seeds - 0.2, "not supported")):
+        assert judge(None, small + runs_with(tmp_path, "small", {0.1: loss}))[0].verdict == verdict
+
+
+def test_the_largest_preset_with_enough_seeds_is_used(tmp_path):
+    small = runs_with(tmp_path, "small", {"linear-add": [3, 3.1, 3.2], "linear": [4, 4.11, 4.2]})
+    for seeds, preset, verdict in ((1, "small", "supported"), (3, "paper", "not supported")):
+        paper = runs_with(tmp_path, "paper", {"linear-add": [3] * seeds, "linear": [2, 2.01, 2.02][:seeds]})
+        claim = judge(None, small + paper)[15]
+        assert claim.run.startswith(f"preset {preset}") and claim.verdict == verdict
+    alone = judge(None, [paper[0], paper[3]])
+    assert verdicts(alone, 1, 3, 16) == ["not measured", "not measured", "inconclusive"] and alone[15].interval is None
+
+
+def test_a_planted_helix_and_planted_classes_are_supported(planted):
+    claims = judge(planted, [])
+    assert verdicts(claims, 6, 7) == ["supported"] * 2
+    # Without the helix, the classes' three dimensions are left, so the untrained control has a low rank too.
+    assert [check.verdict for check in claims[4].checks] == ["supported", "inconclusive"]
+    assert claims[5].value == pytest.approx(2.2, abs=0.05) and "100% give “helix”" in claims[5].control
+    assert verdicts(claims, 4, 13, 14, 17) == ["not supported"] * 4  # every stage is the same, and none is an arch
+    assert claims[11].value == pytest.approx((30 - 16) / 34) and claims[11].checks[-1].value == 1
+    assert claims[11].verdict == "supported" and claims[17].value == 3
+    assert "helix in decoder layer 1" in helices.second_helix(planted).finding
+    assert "helix at encoder input, encoder layer 1" in geometry.by_layer(planted).finding
+
+
+def test_without_position_no_helix_is_supported_and_without_tags_the_reason_is_given(tmp_path):
+    run = PlantedRun(strength=0)
+    claims = judge(measure(run, corpus(), None, tmp_path, settings=SETTINGS, only=(*OF_STATES, "syntax")), [])
+    assert verdicts(claims, 5, 6, 7) == ["inconclusive"] * 3 and "no evidence for a helix" in claims[5].control
+    assert all("--treebanks" in claims[number - 1].reason for number in (12, 13, 14, 15, 18))
+
+
+def test_a_tiny_corpus_is_not_measured(toy_run, toy_corpus, tmp_path):
+    parts = ("classes", "positions", *OF_A_MODEL)
+    few = replace(SETTINGS, sentences=4, validation_sentences=4)
+    claims = judge(measure(toy_run, toy_corpus, toy_treebanks(), tmp_path, settings=few, only=parts), [])
+    assert [claim.number for claim in claims if claim.verdict != "not measured"] == [4]
+    assert "needs 10 sentences" in claims[8].reason
+
+
+def test_the_toy_grammar_has_syntax_and_one_density(toy, toy_run):
+    claims = judge(toy, [])
+    assert verdicts(claims, 11, 15) == ["not measured", "supported"] and "ratios don't vary" in claims[10].reason
+    assert toy["syntax"]["tag"]["trained"]["value"] > 0.8 > toy["syntax"]["tag"]["type"]["value"]
+    assert toy["shifts"]["scrambled"]["loss_rise"]["value"] > 0.1 > toy["shifts"]["untrained"]["loss_rise"]["value"]
+    ratio = toy["separation"]["ratio"]["encoder"]
+    assert ratio["trained"]["value"] == pytest.approx(toy_run.history()[-1]["encoder_ratio"], rel=0.05)
+    assert ratio["untrained"]["value"] == pytest.approx(toy_run.initial_ratios["encoder_ratio"], rel=0.05)
+    plate = interventions.interventions(toy)
+    assert list(plate.numbers["stages"]) == ["encoder.2", "decoder.1"] and "equal variance" in plate.finding
+
+
+def test_a_pass_gives_the_validation_loss_and_a_change_reaches_only_later_layers(toy_run, toy_corpus):
+    subject = Subject(toy_run, toy_corpus, {}, replace(SETTINGS, validation_sentences=1000), [])
+    before, draws = subject.unchanged, subject.validation_draws
+    assert before.loss(draws)[0] == pytest.approx(toy_run.history()[-1]["validation_loss"], abs=0.01)
+    after = run_pass(subject.model, subject.validation, {"decoder.1": removal(np.eye(32), np.zeros(32))})
+    first, second = (after.moved(before, [name], draws)["weight"]["value"] for name in subject.cross_attentions)
+    assert first == 0 and second > 0.1 and after.loss(draws)[0] > before.loss(draws)[0] + 1
+    np.testing.assert_allclose(
+        subject.untrained.model.encoder.embedding, toy_run.weights(0)["encoder.embedding"], atol=1e-4
+    )
+
+
+def test_removing_and_moving_leave_the_start_alone():
+    states = np.arange(8.0).reshape(1, 4, 2)
+    assert removal(np.array([[1.0], [0]]), np.array([9, 9]))(states.copy(), None).tolist() == [
+        [[0, 1], [9, 3], [9, 5], [9, 7]]
+    ]
+    assert movement(np.array([[10, 0], [20, 0]]))(states.copy(), None)[0, :, 0].tolist() == [0, 12, 24, 6]
+
+
+def test_measurements_of_the_first_release_are_judged_as_far_as_they_go(tmp_path):
+    claims = judge(Measurements.open(STORED), [])
+    entries = json.loads(write_claims(claims, tmp_path).read_bytes())
+    assert [entry["number"] for entry in entries] == list(range(1, 19))
+    assert [entry["number"] for entry in entries if entry["verdict"] != "not measured"] == [4]
+    assert {"claim", "section", "statistic", "interval", "control", "run", "figure"} < entries[3].keys()
+    assert "helix measure" in entries[5]["reason"]
+
+
+def test_the_table_opens_the_report_and_keeps_text_as_text(planted, tmp_path):
+    claims = judge(replace(planted, description="<script>"), [])
+    page = write_report([], tmp_path, "", claims).read_text("utf-8")
+    assert page.count('<th scope="row">') == 18 and page.index("<table>") < page.index("<nav")
+    assert "<script" not in page and "&lt;script&gt;" in page and 'href="#fig' not in page
