@@ -77,7 +77,9 @@ class Stack(keras.layers.Layer):
         semantic = self.semantic(np.arange(len(counts)))
         tokens = ops.convert_to_numpy(self.combiner(semantic, ops.zeros_like(semantic))).astype(float)
         spread = np.average(np.square(tokens - np.average(tokens, 0, counts)).sum(axis=1), 0, counts)
-        return float(np.sqrt(spread / self.positional_vectors(length).astype(float).var(axis=0).sum()))
+        path = self.positional_vectors(length).astype(float).var(axis=0).sum()
+        path = path or self.encoding[:length].astype(float).var(axis=0).sum()  # a product is 0 at S = 0, so use raw P
+        return float(np.sqrt(spread / path))
 
     def call(
         self,
