@@ -187,7 +187,7 @@ def test_a_combiner_of_the_users_own_is_trained_into_figure_5b(toy_corpus, tmp_p
         "    def call(self, semantic, positional, training=False):\n"
         "        return semantic * (1 + positional)\n"
     )
-    monkeypatch.delitem(sys.path_importer_cache, "", raising=False)
+    monkeypatch.setattr("multiprocessing.process.ORIGINAL_DIR", str(tmp_path))  # as if the command had started here
     for config in comparison_configs(["linear"], [0], preset="toy", epochs=1, max_steps=3):
         plant(config, toy_corpus, "runs")
     others = ["--combiner", "my_own:ProductCombiner", "--combiner", "linear"]

@@ -30,7 +30,7 @@ class Slurm:
 
     def __init__(self, device: str = "auto", options: Iterable[str] = (), cluster: str = "slurm") -> None:
         self._device, self._cluster = device, cluster
-        self._options = {"cpus-per-task": _CPUS, "requeue": True} | dict(map(_parse, options))
+        self._options: dict[str, Any] = {"cpus-per-task": _CPUS, "requeue": True} | dict(map(_parse, options))
         if not any(name.startswith("mem") for name in self._options):
             self._options["mem"] = _MEMORY
         if device == "gpu" and not any(name.startswith(("gpus", "gres")) for name in self._options):
