@@ -42,7 +42,7 @@ def by_layer(measured: Measurements) -> Plate:
         column[-1].set_xlabel("layer, and the helix test's verdict on the whole sample")
     for axes, label in zip(grid[:, 0], [*(row[1] for row in _ROWS), "verdicts of\nthe resamples"], strict=True):
         axes.set_ylabel(label)
-        axes.set_ylim(0, None if "turns" in label else 1.05)
+        axes.set_ylim(0, 1.1 * axes.get_ylim()[1] if "turns" in label else 1.05)
     for axes in grid[[0, -1], 0]:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     grid[-1, 1].legend(loc="center left", bbox_to_anchor=(1, 0.5))

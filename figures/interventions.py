@@ -28,10 +28,12 @@ def interventions(measured: Measurements) -> Plate:
     figure = sheet(measured, "Does the model use the curve?", 7.2, note, width=13)
     cells, findings = iter(split(figure, len(found["stages"]), 2)), []
     for stage, values in found["stages"].items():
-        titles = {"remove": "remove three dimensions", "move": f"move the states {found['steps']} positions on"}
+        titles = {"remove": "remove a subspace", "move": f"move the states {found['steps']} positions on"}
         for experiment, panels in _PANELS.items():
             effects, cell = checked(values)[experiment], next(cells)
-            cell.suptitle(f"After {stage_name(stage)}: {titles[experiment]}", x=0.01, ha="left", size=10)
+            cell.suptitle(
+                f"After {stage_name(stage)}: {titles[experiment]}", x=0.02, ha="left", size=10, weight="normal"
+            )
             row = cell.subplots(1, 2, sharey=True)
             for axes, (key, label) in zip(row, panels.items(), strict=True):
                 _bars(axes, effects, key, label)
@@ -71,5 +73,6 @@ def _finding(stage: str, values: dict[str, Any], steps: int) -> str:
     return (
         f"After {stage_name(stage)}, removing the positional dimensions changes the loss by "
         f"{compared('remove', 'loss', '.3f')}. Moving {steps} positions along the fitted helix changes it by "
-        f"{compared('move', 'loss', '.3f')}, and cross-attention's centre by {compared('move', 'centre', '.2f')}."
+        f"{compared('move', 'loss', '.3f')}, and shifts cross-attention's centre by "
+        f"{compared('move', 'centre', '.2f')} source positions."
     )

@@ -48,7 +48,7 @@ def test_principal_angles_and_their_chance_level(rng):
     tilted = np.c_[axes[0], (axes[1] + 3**0.5 * axes[10]) / 2, axes[11]]
     assert geometry.angles(tilted, axes[:, :4]) == pytest.approx([0, 60, 90], abs=1e-5)
     assert geometry.overlap(tilted, axes[:, :4]) == pytest.approx(1.25 / 3)
-    chance = [geometry.overlap(geometry.random_subspace(32, 3, rng), axes[:, :4]) for _ in range(300)]
+    chance = [geometry.overlap(geometry.random_subspace((32, 3), rng), axes[:, :4]) for _ in range(300)]
     assert np.mean(chance) == pytest.approx(4 / 32, abs=0.01)
 
 
@@ -58,6 +58,13 @@ def test_directions_of_equal_variance(own, chosen, rng):
     points = rng.normal(size=(20_000, 10)) * variances**0.5
     found = geometry.equal_variance(points, np.eye(10)[:, :3])
     assert sorted(np.abs(found).argmax(axis=0)) == chosen
+
+
+def test_no_direction_without_variance_is_chosen(rng):
+    turn = geometry.random_subspace((10, 10), rng)
+    points = rng.normal(size=(500, 10)) * [9, 9, 9, 1, 1, 1, 1, 1, 1e-6, 1e-6] @ turn.T
+    found = geometry.equal_variance(points, turn[:, :3])
+    assert found.shape == (10, 5) and geometry.overlap(found, turn[:, 3:8]) == pytest.approx(1)
 
 
 def test_sums_are_recovered_in_many_dimensions_and_mingle_in_one(rng):

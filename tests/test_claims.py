@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from planted_run import TREEBANKS, PlantedRun, corpus
+from planted_run import TAGS, WORDS, PlantedRun, corpus
 
 from experiments.claims import judge, short_table, write_claims
 from experiments.claims.verdicts import Finding, above, below
@@ -21,6 +21,7 @@ from figures import geometry, helices, interventions
 from figures.report import write_report
 from transformer.run import COLUMNS, Run
 from transformer.toy import toy_treebanks
+from transformer.treebanks import TaggedWord
 
 STORED = Path(__file__).parent / "data" / "measurements_v1"
 SETTINGS = Settings(sentences=150, positions=24, tsne_iterations=260, resamples=3, validation_sentences=16)
@@ -45,15 +46,22 @@ def runs_with(folder, preset, losses):
     return runs
 
 
+def planted_with(suffixes, folder):
+    words = [word + suffix for word, suffix in zip(WORDS, suffixes, strict=True)]
+    treebank = [[TaggedWord(word, tag, "dep") for word, tag in zip(words, TAGS, strict=True)]]
+    treebanks = {"xx": treebank, "de": treebank}
+    return measure(PlantedRun(), corpus(words=words), treebanks, folder, settings=SETTINGS, only=OF_STATES)
+
+
 @pytest.fixture(scope="module")
 def planted(tmp_path_factory):
-    return measure(PlantedRun(), corpus(), TREEBANKS, tmp_path_factory.mktemp("m"), settings=SETTINGS, only=OF_STATES)
+    return planted_with(["ar"] * len(WORDS), tmp_path_factory.mktemp("planted"))
 
 
 @pytest.fixture(scope="module")
 def toy(toy_run, toy_corpus, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("toy")
-    return measure(toy_run, toy_corpus, toy_treebanks(), folder, settings=SETTINGS, only=OF_A_MODEL)
+    folder, settings = tmp_path_factory.mktemp("toy"), replace(SETTINGS, positions=80)  # as in the run's history
+    return measure(toy_run, toy_corpus, toy_treebanks(), folder, settings=settings, only=OF_A_MODEL)
 
 
 @pytest.mark.parametrize(
@@ -114,6 +122,11 @@ def test_a_planted_helix_and_planted_classes_are_supported(planted):
     assert claims[11].verdict == "supported" and claims[17].value == 3
     assert "helix in decoder layer 1" in helices.second_helix(planted).finding
     assert "helix at encoder input, encoder layer 1" in geometry.by_layer(planted).finding
+
+
+def test_clusters_that_the_suffix_explains_are_no_support(tmp_path):
+    claim = judge(planted_with([tag.lower() for tag in TAGS], tmp_path), [])[11]
+    assert claim.verdict == "not supported" and claim.reason.startswith("Fails: NMI, less that of suffix alone")
 
 
 def test_without_position_no_helix_is_supported_and_without_tags_the_reason_is_given(tmp_path):

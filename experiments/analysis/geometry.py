@@ -6,6 +6,8 @@ A subspace is (width, dimensions), with orthonormal columns.
 import numpy as np
 from scipy.linalg import subspace_angles
 
+from experiments.analysis.pca import TooLittleData
+
 
 def arch_score(plane: np.ndarray) -> float:
     """How nearly (points, 2) lie on a parabola, whichever way it opens: 1 if they do, and 0 for a line or a circle.
@@ -44,8 +46,8 @@ def angles(small: np.ndarray, large: np.ndarray) -> np.ndarray:
     return np.degrees(subspace_angles(small, large))[::-1]
 
 
-def random_subspace(width: int, dimensions: int, rng: np.random.Generator) -> np.ndarray:
-    basis, triangle = np.linalg.qr(rng.normal(size=(width, dimensions)))
+def random_subspace(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    basis, triangle = np.linalg.qr(rng.normal(size=shape))
     return basis * np.sign(np.diag(triangle))
 
 
@@ -60,7 +62,10 @@ def equal_variance(points: np.ndarray, subspace: np.ndarray) -> np.ndarray:
     """
     size, wanted = subspace.shape[1], variance_in(points, subspace)
     variances, axes = principal_axes(points - points @ subspace @ subspace.T)
-    totals = np.r_[0, variances[:-size].cumsum()]
+    # Rounding alone orders the axes without variance: those of `subspace`, and one that layer normalisation leaves.
+    totals = np.r_[0, variances[variances > 1e-6 * variances[0]].cumsum()]
+    if len(totals) <= size:
+        raise TooLittleData(f"A control needs {size} other dimensions, and the states have {len(totals) - 1}.")
     if totals[size] < wanted:
         return axes[:, : size + int(np.abs(totals[size:] - wanted).argmin())]
     first = int(np.abs(totals[size:] - totals[:-size] - wanted).argmin())

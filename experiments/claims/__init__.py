@@ -81,7 +81,7 @@ def judge(measurements: Measurements | None, runs: Sequence[Run]) -> list[Claim]
         except TooLittleData as error:
             claims.append(Claim(*head, "not measured", str(error)))
             continue
-        first, run = found.checks[0], found.run or (measurements and measurements.description)
+        first, run = found.checks[0], found.run or (measurements.description if measurements else None)
         numbers = first.statistic, first.value, first.interval, found.interval_from
         claims.append(Claim(*head, found.verdict, _reason(found), *numbers, found.control, run, tuple(found.checks)))
     return claims

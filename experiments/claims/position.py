@@ -31,7 +31,9 @@ def input_arch(measured: Measurements) -> Finding:
         above("arch score", exact(arch), ARCH),
         below("variance in three components", exact(top_three), MAINLY, ".0%"),
     ]
-    return Finding(checks, f"Raw P: arch score {raw_arch:.2f}, and {raw_three:.0%}.", "none: the vectors are exact")
+    return Finding(
+        checks, f"Raw P: arch score {raw_arch:.2f}, and {raw_three:.0%}.", "none, since the vectors are exact"
+    )
 
 
 def three_dimensions(measured: Measurements) -> Finding:

@@ -49,7 +49,7 @@ def _stage(subject: Subject, stage: str) -> Values:
         raise TooLittleData(f"No curve can be fitted at {stage}. {helix.reason}")
     own, rng = geometry.principal_axes(curve)[1][:, :3], np.random.default_rng(subject.settings.seed)
     controls = {"equal_variance": geometry.equal_variance(states, own)}
-    controls |= {f"random_{n + 1}": geometry.random_subspace(*own.shape, rng) for n in range(_RANDOM_SUBSPACES)}
+    controls |= {f"random_{n + 1}": geometry.random_subspace(own.shape, rng) for n in range(_RANDOM_SUBSPACES)}
     subspaces = {"position": own} | controls
     fitted, average = (c[_STEPS:] - c[:-_STEPS] for c in (helix.at(np.arange(len(curve))), curve))
     steps = {"position": fitted, "average": average} | {n: _turned(fitted, own, other) for n, other in controls.items()}

@@ -57,7 +57,7 @@ def _angles(subject: Subject, stage: str) -> Values:
     trained, untrained = (np.array([geometry.overlap(*pair) for pair in pairs]) for pairs in drawn)
     (position, semantic), rng = drawn[0][0], np.random.default_rng(subject.settings.seed)
     chance = [
-        geometry.overlap(geometry.random_subspace(*position.shape, rng), semantic) for _ in range(_RANDOM_SUBSPACES)
+        geometry.overlap(geometry.random_subspace(position.shape, rng), semantic) for _ in range(_RANDOM_SUBSPACES)
     ]
     return {
         "angles": geometry.angles(position, semantic),
