@@ -12,12 +12,19 @@ from transformer.dropout import Dropout
 
 
 class Folded(NamedTuple):
-    """An attention's weights, multiplied out for each head, so that keys and values need no projection."""
+    """An attention's weights, multiplied out for each head, so that keys and values need no projection.
 
-    query_key: Tensor  # (d_model, heads × d_model): Wq Wk' / sqrt(key_dim)
-    query_bias: Tensor  # (heads × d_model,): bq Wk' / sqrt(key_dim)
-    value_output: Tensor  # (heads × d_model, d_model): Wv Wo
-    value_bias: Tensor  # (heads, d_model): bv Wo
+    They act on vectors `with_one`, of width d_model + 1, and so hold the biases too. A head's mixed memory then ends
+    in the sum of its attention weights, which dropout moves off 1, and that scales the value's bias as it should.
+    """
+
+    query_key: Tensor  # (width, heads × width): Wq Wk' / sqrt(key_dim)
+    value_output: Tensor  # (heads × width, d_model): Wv Wo
+
+
+def with_one(x: Tensor) -> Tensor:
+    """Each vector with a 1 at its end: the input of which a bias is the weight."""
+    return ops.concatenate([x, ops.ones((*ops.shape(x)[:-1], 1), x.dtype)], axis=-1)
 
 
 class Projection(keras.layers.Layer):
@@ -36,6 +43,10 @@ class Projection(keras.layers.Layer):
         """(tokens, inputs) to (tokens, outputs), with the heads side by side."""
         bias = ops.reshape(self.bias, (-1,))
         return ops.add(ops.matmul(x, ops.reshape(self.kernel, (-1, bias.shape[0]))), bias)
+
+    def by_head(self) -> Tensor:
+        """(heads, d_model + 1, key_dim): the kernel of a query, key or value, with its bias as the last row."""
+        return ops.transpose(ops.concatenate([self.kernel, ops.expand_dims(self.bias, 0)]), (1, 0, 2))
 
 
 class Attention(keras.layers.Layer):
@@ -66,14 +77,14 @@ class Attention(keras.layers.Layer):
     ) -> Tensor:
         """`watch` is shown each block's attention weights, (rows, heads, queries, keys)."""
         if self.fold:
-            return self.attend_folded(self.folded(), x, memory, visible, training, watch)
+            return self.attend_folded(self.folded(), x, with_one(memory), visible, training, watch)
         queries = _blocks(self.query(x) * self.key_dim**-0.5, visible, axis=1)
         keys, values = (_blocks(projection(memory), visible, axis=2) for projection in (self.key, self.value))
         mixed = []
         for mask, *block in zip(visible, queries, keys, values, strict=True):
             rows = ops.shape(mask)[0]
             query, key, value = (_swap(ops.reshape(part, (rows, -1, self.heads, self.key_dim))) for part in block)
-            weights = self._softmax(ops.matmul(query, ops.transpose(key, (0, 1, 3, 2))), ops.expand_dims(mask, 1))
+            weights = self._softmax(_dot_products(query, key), ops.expand_dims(mask, 1))
             if watch:
                 watch(weights)
             heads = ops.matmul(self.dropout(weights, training=training), value)
@@ -81,16 +92,10 @@ class Attention(keras.layers.Layer):
         return self.output_(ops.concatenate(mixed))
 
     def folded(self) -> Folded:
-        """The key's bias is left out: it adds the same to all of a query's scores, which the softmax cancels."""
-        query, key, value = (ops.transpose(part.kernel, (1, 0, 2)) for part in (self.query, self.key, self.value))
-        key = ops.transpose(key * self.key_dim**-0.5, (0, 2, 1))  # (heads, key_dim, d_model)
-        folded = Folded(
-            ops.reshape(ops.transpose(ops.matmul(query, key), (1, 0, 2)), (self.d_model, -1)),
-            ops.reshape(ops.matmul(ops.expand_dims(self.query.bias, 1), key), (-1,)),
-            ops.reshape(ops.matmul(value, self.output_.kernel), (-1, self.d_model)),
-            ops.squeeze(ops.matmul(ops.expand_dims(self.value.bias, 1), self.output_.kernel), 1),
-        )
-        return Folded(*(ops.cast(part, self.compute_dtype) for part in folded))
+        query_key = _dot_products(self.query.by_head(), self.key.by_head()) * self.key_dim**-0.5
+        query_key = ops.reshape(ops.transpose(query_key, (1, 0, 2)), (self.d_model + 1, -1))
+        value_output = ops.reshape(ops.matmul(self.value.by_head(), self.output_.kernel), (-1, self.d_model))
+        return Folded(ops.cast(query_key, self.compute_dtype), ops.cast(value_output, self.compute_dtype))
 
     def attend_folded(
         self,
@@ -101,24 +106,20 @@ class Attention(keras.layers.Layer):
         training: bool = False,
         watch: Callable[[Tensor], Any] | None = None,
     ) -> Tensor:
-        """Every head reads the same memory, so a token's heads are just more queries, and nothing is transposed."""
-        mixed, totals = [], []
-        blocks = _blocks(x, visible, 1)
-        memories = blocks if memory is x else _blocks(memory, visible, 2)
-        for mask, block, keys in zip(visible, blocks, memories, strict=True):
-            rows, length, width = ops.shape(mask)
-            keys = ops.reshape(keys, (rows, width, self.d_model))
-            query = ops.add(ops.matmul(block, folded.query_key), folded.query_bias)
-            scores = ops.matmul(ops.reshape(query, (rows, -1, self.d_model)), ops.transpose(keys, (0, 2, 1)))
-            weights = self._softmax(ops.reshape(scores, (rows, length, self.heads, width)), ops.expand_dims(mask, 2))
+        """`memory` comes `with_one`. All heads read it, so a token's heads are just more queries of one product."""
+        width, mixed = self.d_model + 1, []
+        for mask, block, keys in zip(
+            visible, _blocks(with_one(x), visible, 1), _blocks(memory, visible, 2), strict=True
+        ):
+            rows, length, slots = ops.shape(mask)
+            keys = ops.reshape(keys, (rows, slots, width))
+            scores = _dot_products(ops.reshape(ops.matmul(block, folded.query_key), (rows, -1, width)), keys)
+            weights = self._softmax(ops.reshape(scores, (rows, length, self.heads, slots)), ops.expand_dims(mask, 2))
             if watch:
                 watch(_swap(weights))
-            weights = self.dropout(weights, training=training)
-            heads = ops.matmul(ops.reshape(weights, (rows, -1, width)), keys)
-            mixed.append(ops.matmul(ops.reshape(heads, (-1, self.heads * self.d_model)), folded.value_output))
-            totals.append(ops.reshape(ops.sum(weights, axis=-1), (-1, self.heads)))  # dropout moves them off 1
-        bias = ops.add(ops.matmul(ops.concatenate(totals), folded.value_bias), self.output_.bias)
-        return ops.concatenate(mixed) + bias
+            heads = ops.matmul(ops.reshape(self.dropout(weights, training=training), (rows, -1, slots)), keys)
+            mixed.append(ops.matmul(ops.reshape(heads, (-1, self.heads * width)), folded.value_output))
+        return ops.add(ops.concatenate(mixed), self.output_.bias)
 
     def _softmax(self, scores: Tensor, mask: Tensor) -> Tensor:
         hidden = -3e4 if self.compute_dtype == "float16" else -1e9  # float16 ends at 65,504
@@ -137,6 +138,20 @@ def _blocks(tokens: Tensor, visible: Sequence[Tensor], axis: int) -> Sequence[Te
         return blocks, lambda *upstream: ops.concatenate(keras.tree.flatten(upstream))
 
     return split(tokens)
+
+
+def _dot_products(a: Tensor, b: Tensor) -> Tensor:
+    """a b' over the last two axes. The gradient is spelled out, so that nothing is ever transposed in memory."""
+
+    def flip(x: Tensor) -> Tensor:
+        *batch, rows, columns = range(len(x.shape))
+        return ops.transpose(x, (*batch, columns, rows))
+
+    @ops.custom_gradient
+    def product(a: Tensor, b: Tensor) -> tuple[Tensor, Callable[..., Tensor]]:
+        return ops.matmul(a, flip(b)), lambda upstream: (ops.matmul(upstream, b), ops.matmul(flip(upstream), a))
+
+    return product(a, b)
 
 
 def _swap(x: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from transformer.attention import Folded
+from transformer.attention import Folded, with_one
 from transformer.batches import pack
 from transformer.combiners import Tensor
 from transformer.layers import AttentionSublayer
@@ -89,7 +89,7 @@ def _decode_batch(
     targets[:, 0] = START
     rows = np.arange(len(sources))  # the sentences that haven't ended
     memory, real = _encode(model, sources)
-    cache = [ops.zeros((len(rows), 0, model.config.d_model)) for _ in model.decoder.layers]
+    cache = [ops.zeros((len(rows), 0, model.config.d_model + 1)) for _ in model.decoder.layers]
     for position in range(1, targets.shape[1]):
         *choice, cache = step(folded, ops.convert_to_tensor(targets[rows, position - 1]), memory, real, cache)
         best, lead = map(ops.convert_to_numpy, choice)
@@ -107,14 +107,14 @@ def _decode_batch(
 
 
 def _encode(model: Transformer, sources: list[np.ndarray]) -> tuple[Tensor, Tensor]:
-    """The encoder's output, (sentences, longest, d_model), and where it is real. The encoder runs on packed rows."""
+    """The encoder's output `with_one`, (sentences, longest, width), and where it is real. It runs on packed rows."""
     sentences = Sentences.of(sources)
     side = pack(Pairs(sentences, sentences), range(len(sources)), model.config.max_length).source
     owners = np.concatenate([block.ravel() for block in side.segments])
     real = np.arange(sentences.lengths.max()) < sentences.lengths[:, None]
     places = np.zeros(real.shape, np.int32)
     places[real] = np.argsort(owners, kind="stable")[np.count_nonzero(owners == 0) :]
-    return ops.take(model.encoder(side), places, axis=0), ops.convert_to_tensor(real)
+    return ops.take(with_one(model.encoder(side)), places, axis=0), ops.convert_to_tensor(real)
 
 
 def _step(
@@ -122,7 +122,7 @@ def _step(
 ) -> tuple[Tensor, Tensor, list[Tensor]]:
     """For each row, the next token and its relative lead over the second best; and the cache with `tokens` in it.
 
-    Folded attention needs no keys or values, so a layer's cache is its inputs: (rows, positions so far, d_model).
+    Folded attention needs no keys or values, so a layer's cache is its inputs `with_one`: (rows, positions, width).
     """
     decoder, grown = model.decoder, []
     rows, position = ops.shape(cache[0])[:2]
@@ -132,7 +132,7 @@ def _step(
     each = [Folded(*weights) for weights in zip(*map(ops.unstack, folded), strict=True)]
     for layer, own, cross, past in zip(decoder.layers, each[::2], each[1::2], cache, strict=True):
         assert layer.cross_attention
-        grown.append(ops.concatenate([past, ops.expand_dims(x, 1)], axis=1))
+        grown.append(ops.concatenate([past, ops.expand_dims(with_one(x), 1)], axis=1))
         x = layer.self_attention.norm(x + layer.self_attention.attend_folded(own, x, grown[-1], past_visible))
         x = layer.cross_attention.norm(x + layer.cross_attention.attend_folded(cross, x, memory, source_visible))
         x = layer.feed_forward(x)
@@ -150,10 +150,11 @@ def _compiled_step(model: Transformer) -> Callable[..., Any]:
     import tensorflow as tf
 
     layers, heads, d_model = model.config.layers, model.config.heads, model.config.d_model
-    shapes = (d_model, heads * d_model), (heads * d_model,), (heads * d_model, d_model), (heads, d_model)
+    width = d_model + 1
+    shapes = (width, heads * width), (heads * width, d_model)
     folded = Folded(*(tf.TensorSpec((2 * layers, *shape)) for shape in shapes))
     tokens, real = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, None], tf.bool)
-    states = tf.TensorSpec([None, None, d_model])
+    states = tf.TensorSpec([None, None, width])
     step = tf.function(functools.partial(_step, model), autograph=False)
     return step.get_concrete_function(folded, tokens, states, real, [states] * layers)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from keras import ops
 
+from transformer.attention import with_one
 from transformer.batches import Batch
 from transformer.combiners import Tensor
 from transformer.model import Transformer
@@ -12,8 +13,7 @@ from transformer.sentences import PAD
 
 def score(model: Transformer, batch: Batch, training: bool = False) -> tuple[Tensor, Tensor]:
     """The mean cross-entropy over the real labels, and the sums (cross-entropy, right guesses, real labels)."""
-    states = model.packed_states(batch, training)
-    inputs = ops.pad(states, ((0, 0), (0, 1)), constant_values=1)  # the bias is a weight whose input is 1
+    inputs = with_one(model.packed_states(batch, training))
     weights = ops.concatenate([model.output_.kernel, ops.expand_dims(model.output_.bias, 0)])
     losses, right = _cross_entropy(inputs, ops.cast(weights, inputs.dtype), batch.labels)
     real = ops.cast(ops.not_equal(batch.labels, PAD), "float32")

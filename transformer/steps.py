@@ -53,8 +53,8 @@ def _tensorflow(model: Transformer, optimizer: Any, example: Batch, xla: bool) -
         gradients = tf.gradients(
             optimizer.scale_loss(loss),
             [weight.value for weight in weights],
-            aggregation_method=tf.AggregationMethod.EXPERIMENTAL_TREE,
-            unconnected_gradients="zero",  # folding leaves out the key's bias
+            aggregation_method=tf.AggregationMethod.EXPERIMENTAL_TREE,  # sums in an order that threads can't change
+            unconnected_gradients="zero",  # a combiner may have a weight that it doesn't use
         )
         optimizer.apply([tf.convert_to_tensor(gradient) for gradient in gradients], weights)
         return sums
