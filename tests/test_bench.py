@@ -1,13 +1,15 @@
 """The benchmark compares like with like. Nothing here is timed."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from keras import ops
 from test_reference import CONFIG, LABELS, REFERENCE, SOURCE, TARGET
 
 from experiments.bench import baseline, tables
-from experiments.bench.training import Timings, step_operations
-from transformer.config import ModelConfig
+from experiments.bench.training import Timings, step_operations, time_training
+from transformer.config import ModelConfig, RunConfig, TrainingConfig
 
 
 def test_the_baseline_computes_what_the_tutorial_does():
@@ -32,3 +34,11 @@ def test_the_table_gives_ratios_and_spread():
     table = tables.training(Timings(seconds, {"tutorial": 4e9, "ours": 1e9}, 3000, 25e9, 100e9))
     for expected in ("12.0 times as fast (8.0 to 16.0)", "6 (4 to 8)", "6,000", "0.25", "50%"):
         assert expected in table
+
+
+def test_both_sides_take_their_turns(toy_corpus, monkeypatch):
+    monkeypatch.setattr("experiments.bench.training.ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
+    config = RunConfig("toy", model=ModelConfig(1, 4, 1, 4, 4, combiner="add"), training=TrainingConfig(batch_size=2))
+    timings = time_training(config, toy_corpus, rounds=2, steps=1)
+    assert {side: len(seconds) for side, seconds in timings.seconds.items()} == {"tutorial": 2, "ours": 2}
+    assert "tokens a second" in tables.training(timings)

@@ -33,10 +33,8 @@ class Timings:
 
 
 def time_training(config: RunConfig, prepared: Prepared, rounds: int, steps: int) -> Timings:
-    """One round of warm-up, which is not counted, and then the first batches of the seed's training."""
-    size = config.training.batch_size
-    order = np.concatenate(batches.epoch_batches(len(prepared.train), size, config.seed, 1))
-    warm_up, *timed = np.resize(order, (rounds + 1, steps, size))
+    """The first round warms both sides up, and is not counted."""
+    warm_up, timed = _sample(config, prepared.train, rounds, steps)
     seconds: dict[str, list[float]] = {side: [] for side in SIDES}
     rates = []
     with ExitStack() as stack:
@@ -69,6 +67,22 @@ def step_operations(config: ModelConfig, vocabulary: int, source: np.ndarray, ta
     layer = attention(source, source) + attention(target, target) + attention(target, source)
     layer += 2 * d * config.dff * (source.sum() + target.sum())
     return 6.0 * (config.layers * layer + d * vocabulary * target.sum())  # multiply and add; forward, and twice back
+
+
+def _sample(config: RunConfig, pairs: Pairs, rounds: int, steps: int) -> tuple[np.ndarray, np.ndarray]:
+    """An epoch's first batches, (steps, pairs), and those that stand for the whole epoch, (rounds, steps, pairs).
+
+    A padded batch costs what its longest sentence decides, so a few at random can be far from the epoch's mean. These
+    are evenly spaced in the order of padded size, and each round gets small and large ones.
+    """
+    size = config.training.batch_size
+    order = np.concatenate(batches.epoch_batches(len(pairs), size, config.seed, 1))
+    epoch = np.resize(order, (max(len(pairs) // size, steps), size))
+    longest = np.stack([side.lengths[epoch].max(axis=1) for side in (pairs.source, pairs.target)])
+    sizes = longest.clip(max=config.model.max_length).sum(axis=0)
+    places = (np.arange(steps * rounds) + 0.5) * len(epoch) / (steps * rounds)
+    chosen = np.argsort(sizes, kind="stable")[places.astype(int)].reshape(steps, rounds)
+    return epoch[:steps], epoch[chosen.T]
 
 
 def _lengths(pairs: Pairs, indices: np.ndarray, max_length: int) -> tuple[np.ndarray, np.ndarray]:
@@ -119,9 +133,12 @@ def _tutorial(config: RunConfig, pairs: Pairs, sizes: tuple[int, int]) -> _Timer
             output_signature=((ids, ids), ids),
         )
         clock = []  # from the first step to the last: starting and ending `fit` are not held against it
-        stamp = keras.callbacks.LambdaCallback(on_train_batch_begin=lambda *_: clock.append(time.perf_counter()))
-        stamp.on_epoch_end = lambda *_: clock.append(time.perf_counter())
-        model.fit(dataset.prefetch(2), steps_per_epoch=len(padded), verbose=0, callbacks=[stamp], shuffle=False)
+
+        def stamp(number: int, logs: object) -> None:
+            clock.append(time.perf_counter())
+
+        stamps = keras.callbacks.LambdaCallback(on_train_batch_begin=stamp, on_epoch_end=stamp)
+        model.fit(dataset.prefetch(2), steps_per_epoch=len(padded), verbose=0, callbacks=[stamps], shuffle=False)
         return clock[-1] - clock[0]
 
     return timer
@@ -130,7 +147,7 @@ def _tutorial(config: RunConfig, pairs: Pairs, sizes: tuple[int, int]) -> _Timer
 def _product_rate(size: int = 1536) -> float:
     from keras import ops
 
-    matrix, seconds = ops.ones((size, size)), []
+    matrix, seconds = ops.convert_to_tensor(np.random.default_rng(0).random((size, size), np.float32)), []
     for _ in range(4):
         start = time.perf_counter()
         float(ops.matmul(matrix, matrix)[0, 0])
