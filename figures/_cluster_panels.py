@@ -13,7 +13,7 @@ from figures._labels import checked, explain, language
 from figures.style import BLACK, BLUE, COLOURS, INK, MARKERS, ORANGE, SKY, YELLOW
 
 NO_TAGS = "No word here has a gold tag, so the clusters have numbers and no names. Give treebanks to name them."
-_CLASS_LOOKS = ((SKY, "o"), (ORANGE, "P"), (BLACK, "X"), (YELLOW, "v"))
+CLASS_LOOKS = ((SKY, "o"), (ORANGE, "P"), (BLACK, "X"), (YELLOW, "v"))
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def gold_scatter(axes: Axes, points: np.ndarray, classes: np.ndarray, class_name
         explain(axes, NO_TAGS)
         return
     area = _marker_area(len(points))
-    for index, (name, (colour, marker)) in enumerate(zip(class_names, _CLASS_LOOKS, strict=True)):
+    for index, (name, (colour, marker)) in enumerate(zip(class_names, CLASS_LOOKS, strict=True)):
         x, y = points[classes == index, :2].T
         look: dict[str, Any] = {"color": colour, "marker": marker, "edgecolors": INK, "linewidths": 0.2}
         axes.scatter(x, y, s=1.3 * area, label=f"{name}s ({len(x):,})", **look)

@@ -13,7 +13,7 @@ from experiments.analysis.pca import Components
 from figures.style import BLUE, GREY, SEQUENTIAL
 
 # With the signs that curve_pca fixes, this is the whole rule for the camera. No view is chosen by eye.
-_ELEVATION, _AZIMUTH = 22, -60
+ELEVATION, AZIMUTH = 22, -60
 _BARS = 15
 
 
@@ -35,7 +35,7 @@ def in_space(axes: Any, found: Components, positions: np.ndarray) -> None:
         axis.set_ticks(ticks[np.abs(ticks - middle[index]) < 0.85 * reach])  # labels would collide at the corners
         axis.set_pane_color("white")
     axes.tick_params(labelsize=7, pad=-3)
-    axes.view_init(_ELEVATION, _AZIMUTH)
+    axes.view_init(ELEVATION, AZIMUTH)
     axes.set_box_aspect((1, 1, 1), zoom=1)
 
 

@@ -7,7 +7,7 @@ from figures import _cluster_panels as panels
 from figures._labels import checked, language, sheet, split
 from figures.style import Plate, styled
 
-_KINDS = {"alone": "The token alone", "next": "With the next token", "random_next": "With a random token"}
+KINDS = {"alone": "The token alone", "next": "With the next token", "random_next": "With a random token"}
 
 
 @styled
@@ -22,7 +22,7 @@ def digram_clusters(measured: Measurements) -> Plate:
     figure = sheet(measured, title, 6.8, note, width=11.5)
     numbers: dict[str, Any] = {"classes": class_names}
     findings = []
-    for column, (kind, heading) in zip(split(figure, 1, 3), _KINDS.items(), strict=True):
+    for column, (kind, heading) in zip(split(figure, 1, 3), KINDS.items(), strict=True):
         found = checked(digrams[kind])
         clusters, agreement = panels.named(found, "second", class_names), found["second"]["agreement"]
         above, below = split(column, 2, height_ratios=[2.7, 1])

@@ -1,23 +1,50 @@
-"""One page that opens with the claims' verdicts, and sets each figure beside what the paper says."""
+"""One page that needs no other file: the claims' verdicts, the explorer, and each figure beside what the paper says."""
 
+import base64
+import io
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
+from PIL import Image
+from plotly.offline import get_plotlyjs
 
 from experiments.claims import Claim
+from experiments.measurements import Measurements
 from figures.catalogue import Drawn
+from figures.explorer import explorer_data
 from transformer import storage
 
 
-def write_report(drawn: Sequence[Drawn], out: Path, provenance: str, claims: Sequence[Claim] = ()) -> Path:
-    """Write OUT/report.html. `provenance` says where the numbers came from: published, or measured afresh."""
+def write_report(
+    drawn: Sequence[Drawn],
+    out: Path,
+    provenance: str,
+    claims: Sequence[Claim] = (),
+    measurements: Measurements | None = None,
+) -> Path:
+    """Write OUT/report.html. `provenance` says where the numbers came from: published, or measured afresh.
+
+    Without `measurements`, the page has no explorer.
+    """
     out = Path(out)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("figures"), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
     environment.filters["link"] = lambda path: Path(os.path.relpath(path, out)).as_posix()
-    page = environment.get_template("report.html").render(drawn=drawn, provenance=provenance, claims=claims)
+    environment.filters["embedded"] = _embedded
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    explorer = explorer_data(measurements, drawn) if measurements else None
+    page = environment.get_template("report.html").render(
+        drawn=drawn, provenance=provenance, claims=claims, explorer=explorer, plotly=get_plotlyjs
+    )
     storage.write_text(path := out / "report.html", page)
     return path
+
+
+def _embedded(png: Path) -> str:
+    """The picture as a data URL. As PNGs, the figures would take the page close to its limit of 15 MB."""
+    with Image.open(png) as image:
+        image.convert("RGB").save(webp := io.BytesIO(), "webp", quality=85, method=0)
+    return f"data:image/webp;base64,{base64.b64encode(webp.getvalue()).decode()}"

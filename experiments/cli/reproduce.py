@@ -57,4 +57,4 @@ def command(
         return
     claims = judge(measurements, all_runs)
     say(f"The verdicts on the paper's claims are in {write_claims(claims, out)}.")
-    click.echo(write_report(drawn, out, provenance, claims))
+    click.echo(write_report(drawn, out, provenance, claims, measurements))
