@@ -113,8 +113,8 @@ def _tested_average(average: Values) -> Values:
 def _epochs(measured: Measurements, drawn: Sequence[Drawn]) -> list[Values]:
     if not _holds(measured, "epochs"):
         return []
-    plotted = (json.loads(item.files[2].read_bytes())["numbers"] for item in drawn if item.name == "epochs")
-    verdicts = next(plotted, {}).get("helix_test", {})
+    plotted = [json.loads(item.files[2].read_bytes())["numbers"] for item in drawn if item.name == "epochs"]
+    verdicts = plotted[0].get("helix_test", {}) if plotted else {}
     epochs = []
     for index, epoch in enumerate(sorted(measured["epochs"], key=int)):
         views = {stage: _view(_average, average) for stage, average in measured["epochs"][epoch].items()}
