@@ -62,7 +62,7 @@ bench: $(INSTALLED) ## Time training and decoding beside the tutorial's way
 	@$(BIN)/helix bench $(call flag,PRESET,--preset) $(CORPUS) $(call flag,DEVICE,--device) $(ARGS)
 
 test: $(INSTALLED)-test ## Run the tests
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED)-test ## Run ruff on all code, and mypy on the source
 	$(BIN)/ruff check .

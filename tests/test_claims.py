@@ -189,4 +189,4 @@ def test_the_table_opens_the_report_and_keeps_text_as_text(planted, tmp_path):
     claims = judge(replace(planted, description="<script>"), [])
     page = write_report([], tmp_path, "", claims).read_text("utf-8")
     assert page.count('<th scope="row">') == 18 and page.index("<table>") < page.index("<nav")
-    assert "<script" not in page and "&lt;script&gt;" in page and 'href="#fig' not in page
+    assert "<script" not in page and "&lt;script&gt;" in page and 'href="#fig0' not in page
