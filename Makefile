@@ -4,6 +4,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALLED = $(VENV)/.installed
+TESTABLE = $(INSTALLED:=-test)
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
 # $(call flag,NAME,--name) passes a variable on if it is set. The shell reads it from the environment, so it stays text.
@@ -33,7 +34,7 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(PIP) .
 	@touch $@
 
-$(INSTALLED)-test: $(INSTALLED)
+$(TESTABLE): $(INSTALLED)
 	$(PIP) ".[test]"
 	@touch $@
 
@@ -61,10 +62,10 @@ evaluate: $(INSTALLED) ## Score a run: loss, accuracy, BLEU and chrF
 bench: $(INSTALLED) ## Time training and decoding beside the tutorial's way
 	@$(BIN)/helix bench $(call flag,PRESET,--preset) $(CORPUS) $(call flag,DEVICE,--device) $(ARGS)
 
-test: $(INSTALLED)-test ## Run the tests
+test: $(TESTABLE) ## Run the tests
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-lint: $(INSTALLED)-test ## Run ruff on all code, and mypy on the source
+lint: $(TESTABLE) ## Run ruff on all code, and mypy on the source
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from experiments import publishing, selection
 from experiments.measure import measure
-from experiments.measurements import TOLERANCE, Measurements, differences
+from experiments.measurements import RECORD, TOLERANCE, Measurements, differences
 from transformer.corpus import CorpusSpec
 from transformer.errors import HelixError
 from transformer.prepared import Prepared
@@ -46,14 +46,16 @@ def gather(
         provenance = f"Drawn from the published measurements of {run.name}; nothing was measured afresh.{unused}"
         return publishing.published_measurements(), provenance
     run, prepared = selection.run_and_corpus(runs, preset, spec)
+    folder = measurements_folder(run, out)
+    kept = f" Parts whose inputs are unchanged were measured earlier, into {folder}." * (folder / RECORD).exists()
     fresh = measure_run(run, prepared, treebanks, out)
     if runs is not None:
-        return fresh, f"Drawn from your own runs in {runs}, with {run.name} measured on {prepared.name}."
+        return fresh, f"Drawn from your own runs in {runs}, with {run.name} measured on {prepared.name}.{kept}"
     lines = differences(fresh, publishing.published_measurements())
     for line in lines[:10]:
         say(f"Differs from the published number: {line}")
     agreement = f"{len(lines)} of its values differ from" if lines else "Every value agrees with"
     return fresh, (
-        f"Measured afresh from the published weights of {run.name}, on {prepared.name}. "
+        f"Measured {'afresh ' * (not kept)}from the published weights of {run.name}, on {prepared.name}.{kept} "
         f"{agreement} the published measurements, at a tolerance of {TOLERANCE:.0%}."
     )

@@ -82,7 +82,7 @@ def new_figure(title: str, height: float, width: float = WIDTH, note: str = "", 
     FigureCanvasAgg(figure)
     figure.suptitle(title, x=0.01, ha="left")
     if toy:
-        note = f"TOY FIGURE: a tiny model on a generated grammar. It says nothing about the paper's claims.\n{note}"
+        note = f"TOY FIGURE: a tiny model. It says nothing about the paper's claims.\n{note}"
     if note:
         lines = [textwrap.fill(line, int(width * 16)) for line in note.splitlines()]
         figure.supxlabel("\n".join(lines), x=0.01, ha="left", fontsize=8, color=VERMILION if toy else GREY)

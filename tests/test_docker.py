@@ -28,10 +28,11 @@ def test_every_cuda_library_is_pinned_at_tensorflows_lowest():
     assert pins["nvidia-cudnn-cu12"].startswith("9.10.")  # the last for the V100
 
 
-@pytest.mark.parametrize("target", ["reproduce", "sweep-w"])
+@pytest.mark.parametrize("target", ["reproduce", "sweep-w", "test", "lint"])
 def test_make_installs_nothing_in_the_image(target):
     settings = re.findall(r'\b(VENV|MAKEFLAGS)="?([^"\s]+)', (ROOT / "docker/Dockerfile").read_text())
-    assert make("--dry-run", "--always-make", target, **dict(settings)).split() == ["/opt/venv/bin/helix", target]
+    commands = make("--dry-run", "--always-make", target, **dict(settings)).splitlines()
+    assert commands and all(command.startswith("/opt/venv/bin/") and "pip" not in command for command in commands)
 
 
 def test_the_shell_runs_as_the_user_on_mounted_folders(tmp_path):

@@ -113,6 +113,7 @@ def test_each_gpu_gets_a_worker_with_its_share_of_threads(pretend, program, monk
     program("nvidia-smi", "for n in 0 1 2; do echo GPU $n: Tesla V100; done")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2,1")
     monkeypatch.setattr("transformer.runtime.cores", lambda: 8)
+    monkeypatch.setattr(processes, "_gpu_works", lambda: True)
     result = helix("sweep-w", "--preset", "small", "--data", "toy", "--w", "0.1 1", "--seeds", "0 1")
     assert result.exit_code == 0 and "This will take about" in result.stderr
     seen = [json.loads(path.read_text()) for path in tmp_path.glob("runs/*/environment")]
@@ -120,6 +121,13 @@ def test_each_gpu_gets_a_worker_with_its_share_of_threads(pretend, program, monk
     assert {(job["CUDA_VISIBLE_DEVICES"], job["TF_NUM_INTRAOP_THREADS"]) for job in seen} == {("2", "4"), ("1", "4")}
     assert drawn(tmp_path)["validation_loss"] == [{"0": 1.1, "1": 1.1}, {"0": 2, "1": 2}]
     assert not (tmp_path / "build/jobs").exists()
+
+
+def test_gpus_that_the_backend_cannot_use_get_no_workers(pretend, program, monkeypatch):
+    program("nvidia-smi", "for n in 0 1 2; do echo GPU $n: Tesla V100; done")
+    monkeypatch.setattr(processes, "_gpu_works", lambda: False)
+    said = helix("sweep-w", "--preset", "small", "--data", "toy", "--w", "0.1 1").stderr
+    assert "Training on the CPU" in said and "Running 1 at a time" in said and "on GPU" not in said
 
 
 def test_failures_stop_no_other_run(pretend, toy_corpus, tmp_path):

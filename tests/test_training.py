@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -123,6 +124,37 @@ def test_with_every_checkpoint_damaged_nothing_is_touched(left_alone, tmp_path):
     with pytest.raises(HelixError, match=r"Every checkpoint .* is damaged"):
         checkpoints.load()
     assert checkpoints.paths() == [only]
+
+
+def test_no_flipped_bit_in_a_header_changes_an_array(tmp_path):
+    path, array = tmp_path / "arrays.npz", np.arange(3000.0)
+    storage.write_arrays(path, {"a": array})
+    whole = path.read_bytes()
+    for place in (*range(140), *range(-80, 0)):  # the zip's header, the array's, and the zip's directory
+        for bit in range(8):
+            content = bytearray(whole)
+            content[place] ^= 1 << bit
+            path.write_bytes(content)
+            with suppress(HelixError):
+                assert all(np.array_equal(found, array) for found in storage.read_arrays(path, "").values())
+
+
+@pytest.mark.parametrize("lost", ["checkpoints are", "run.json is"])
+def test_a_run_that_lost_its_checkpoints_is_not_trained_over(lost, left_alone, toy_corpus, tmp_path):
+    folder = Path(shutil.copytree(left_alone.folder, run_folder(CONFIG, toy_corpus, tmp_path)))
+    shutil.rmtree(folder / "checkpoints")
+    replace(left_alone, folder=folder, finished=False).save_record()
+    (folder / ("run.json" if "run.json" in lost else "weights.npz")).unlink()
+    with pytest.raises(HelixError, match=f"{lost} missing"):
+        train(CONFIG, toy_corpus, tmp_path)
+    assert (folder / "history.csv").read_text() == (left_alone.folder / "history.csv").read_text()
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(("combiner", "message"), [("weighted", "overflows"), ("add", "takes no w")])
+def test_a_w_that_cannot_be_used_is_refused(combiner, message, toy_corpus, tmp_path):
+    with pytest.raises(HelixError, match=message):
+        train(replace(CONFIG, model=replace(CONFIG.model, combiner=combiner, w=1e39)), toy_corpus, tmp_path)
 
 
 @pytest.mark.parametrize("what", ["The loss", "A weight"])

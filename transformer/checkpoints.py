@@ -57,7 +57,7 @@ class Checkpoints:
             return path, arrays, progress
         if paths:
             raise HelixError(
-                f"Every checkpoint in {self.folder} is damaged. Restore one from a copy, or delete that folder to "
-                "train the run again from its start."
+                f"Every checkpoint in {self.folder} is damaged. Restore one from a copy, or move the run's folder "
+                "away and train it again."
             )
         return None

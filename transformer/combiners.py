@@ -91,4 +91,6 @@ def make_combiner(config: ModelConfig) -> PositionalCombiner:
     if not (isinstance(cls, type) and issubclass(cls, PositionalCombiner)):
         raise HelixError(f"{config.combiner} is no combiner. Make it a subclass of PositionalCombiner.")
     taken = inspect.signature(cls.__init__).parameters
+    if config.w != 1 and "w" not in taken:
+        raise HelixError(f"The combiner {config.combiner} takes no w. Leave --w out, or give its constructor a `w`.")
     return cls(**{name: value for name, value in {"w": config.w, "rate": config.dropout}.items() if name in taken})

@@ -32,7 +32,7 @@ COLUMNS = (
     "seconds",
 )
 _KIND, _VERSION = "run", 1
-_REMEDY = "Restore it from a copy, or move the run's folder away and train it again."
+REMEDY = "Restore it from a copy, or move the run's folder away and train it again."
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,14 @@ class Run:
         folder = Path(folder)
         if not (folder / RECORD).is_file():
             raise HelixError(f"{folder} is not a run: it has no {RECORD}. Give a folder that `helix train` wrote.")
-        record = storage.read_record(folder / RECORD, _KIND, _VERSION, _REMEDY)
+        record = storage.read_record(folder / RECORD, _KIND, _VERSION, REMEDY)
         try:
             corpus, rest = record["corpus"], [record[key] for key in ("finished", "environments", "initial_ratios")]
             source, target = corpus["languages"]
             config = RunConfig.from_dict(record["config"])
             return cls(folder, config, corpus["name"], corpus["fingerprint"], (source, target), *rest)
         except (KeyError, TypeError, ValueError, HelixError) as error:
-            raise HelixError(f"{folder / RECORD} is damaged ({error!r}). {_REMEDY}") from None
+            raise HelixError(f"{folder / RECORD} is damaged ({error!r}). {REMEDY}") from None
 
     def save_record(self) -> None:
         record = {
@@ -107,11 +107,11 @@ class Run:
                 for row in csv.DictReader(io.StringIO(self._text(HISTORY), newline=""))
             ]
         except (KeyError, TypeError, ValueError, csv.Error) as error:
-            raise HelixError(f"{path} is damaged ({error!r}). {_REMEDY}") from None
+            raise HelixError(f"{path} is damaged ({error!r}). {REMEDY}") from None
         training = self.config.training
         whole = rows and (rows[-1]["epoch"] == training.epochs or rows[-1]["step"] == training.max_steps)
         if [row["epoch"] for row in rows] != list(range(1, len(rows) + 1)) or (self.finished and not whole):
-            raise HelixError(f"{path} is damaged (its rows are not the run's epochs, in order). {_REMEDY}")
+            raise HelixError(f"{path} is damaged (its rows are not the run's epochs, in order). {REMEDY}")
         return rows
 
     def save_history(self, rows: Sequence[Mapping[str, float]]) -> None:
@@ -139,7 +139,7 @@ class Run:
 
     def weights(self, epoch: int | None = None) -> dict[str, np.ndarray]:
         """Stored as float16, by name."""
-        return storage.read_arrays(self.weights_path(epoch), _REMEDY)
+        return storage.read_arrays(self.weights_path(epoch), REMEDY)
 
     def weights_digest(self) -> str:
         total = hashlib.sha256()
@@ -156,7 +156,7 @@ class Run:
 
         for name, tokens, side in zip(VOCABULARIES, (source, target), ("encoder", "decoder"), strict=True):
             if len(arrays.get(f"{side}.embedding", tokens)) != len(tokens):
-                raise HelixError(f"{self.folder / name} is damaged (its length doesn't fit the weights). {_REMEDY}")
+                raise HelixError(f"{self.folder / name} is damaged (its length doesn't fit the weights). {REMEDY}")
         model = Transformer(self.config.model, len(source), len(target), self.config.seed)
         weights.assign(weights.named_weights(model), arrays, self.weights_path(epoch))
         return model
@@ -173,9 +173,9 @@ class Run:
         try:
             return (self.folder / name).read_bytes().decode("utf-8-sig")
         except FileNotFoundError:
-            raise HelixError(f"{self.folder / name} is missing. {_REMEDY}") from None
+            raise HelixError(f"{self.folder / name} is missing. {REMEDY}") from None
         except UnicodeDecodeError:
-            raise HelixError(f"{self.folder / name} is damaged (it is not UTF-8 text). {_REMEDY}") from None
+            raise HelixError(f"{self.folder / name} is damaged (it is not UTF-8 text). {REMEDY}") from None
 
 
 def find_runs(folder: Path | str) -> list[Run]:

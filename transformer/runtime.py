@@ -29,7 +29,7 @@ def choose(device: str = "auto", threads: int | None = None) -> None:
     if threads:
         os.environ["TF_NUM_INTRAOP_THREADS"] = os.environ["TF_NUM_INTEROP_THREADS"] = str(threads)
     if device == "gpu" and not on_gpu():
-        raise HelixError(f"--device gpu was asked for, and there is no usable GPU. {_why_no_gpu()}")
+        raise no_gpu_error()
 
 
 def start() -> None:
@@ -65,7 +65,9 @@ def environment() -> dict[str, Any]:
         with suppress(importlib.metadata.PackageNotFoundError):
             versions[library] = importlib.metadata.version(library)
     device = f"GPU ({_started['gpu']})" if on_gpu() else f"CPU ({platform.machine()})"
-    return {"device": device, "threads": _started["threads"], "backend": keras.backend.backend(), "versions": versions}
+    backend = keras.backend.backend()
+    threads = _started["threads"] if backend == "tensorflow" else None  # JAX chooses its own
+    return {"device": device, "threads": threads, "backend": backend, "versions": versions}
 
 
 def _first_gpu() -> str | None:
@@ -84,7 +86,11 @@ def _first_gpu() -> str | None:
     return tf.config.experimental.get_device_details(gpus[0]).get("device_name", "unnamed") if gpus else None
 
 
-def _why_no_gpu() -> str:
+def no_gpu_error() -> HelixError:
+    return HelixError(f"--device gpu was asked for, and there is no usable GPU. {why_no_gpu()}")
+
+
+def why_no_gpu() -> str:
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         return "CUDA_VISIBLE_DEVICES hides them all: unset it."
     if not shutil.which("nvidia-smi"):

@@ -72,10 +72,15 @@ def write_arrays(path: Path, arrays: Mapping[str, Any], compress: bool = False) 
 
 def read_arrays(path: Path, remedy: str) -> dict[str, np.ndarray]:
     """Read a whole .npz file. Its checksums reveal damage."""
-    try:
-        with path.open("rb") as file:
+    if not path.exists():
+        raise HelixError(f"{path} is missing. {remedy}")
+    with path.open("rb") as file:
+        try:
+            archive = zipfile.ZipFile(file)
+            if (
+                name := archive.testzip()
+            ):  # first, since NumPy trusts an array's header and may never reach the checksum
+                raise zipfile.BadZipFile(f"the checksum of {name} is wrong")
             return dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
-    except FileNotFoundError:
-        raise HelixError(f"{path} is missing. {remedy}") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
-        raise HelixError(f"{path} is damaged ({error}). {remedy}") from None
+        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError) as error:
+            raise HelixError(f"{path} is damaged ({error}). {remedy}") from None

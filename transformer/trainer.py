@@ -21,7 +21,7 @@ from transformer.model import Transformer
 from transformer.optimizer import make_optimizer
 from transformer.prepared import Prepared
 from transformer.progress import progress, say
-from transformer.run import RECORD, WEIGHTS, Run
+from transformer.run import RECORD, REMEDY, WEIGHTS, Run
 from transformer.steps import Steps
 
 CHECKPOINT_SECONDS = 120
@@ -43,15 +43,19 @@ class Trainer:
         self.variables |= {f"optimizer.{number}": variable for number, variable in enumerate(optimizer.variables)}
         self.counts = _counts(prepared.train.source.ids, sizes[0]), _counts(prepared.train.target.ids, sizes[1])
 
-        self.run = Run(
-            folder, config, prepared.name, prepared.fingerprint, prepared.languages, False, [], self._ratios()
-        )
+        ratios = self._ratios()
+        if not np.isfinite(list(ratios.values())).all():
+            raise HelixError(f"The combiner {config.model.method} overflows before training. Try a smaller w.")
+        self.run = Run(folder, config, prepared.name, prepared.fingerprint, prepared.languages, False, [], ratios)
         if (folder / RECORD).exists():
             self.run = Run.open(folder)
         self.progress = Progress()
         if checkpoint := self.checkpoints.load():
             path, arrays, self.progress = checkpoint
             weights.assign(self.variables, arrays, path)
+        elif self.run.history() or (folder / WEIGHTS).exists():
+            lost = "checkpoints are" if (folder / RECORD).exists() else f"{RECORD} is"
+            raise HelixError(f"{folder} has been trained, and its {lost} missing. {REMEDY}")
         else:
             self._save_weights(self.run.weights_path(0))
         if self.run.environments[-1:] != [environment]:
@@ -123,7 +127,6 @@ class Trainer:
         )
         state.sums, state.seconds = [0.0, 0.0, 0.0], 0.0
         self._save_weights(self.run.weights_path(epoch))
-        self.run.save_history(state.history)
 
     def _ratios(self) -> dict[str, float]:
         stacks = self.model.encoder, self.model.decoder
@@ -138,6 +141,7 @@ class Trainer:
         if not all(np.isfinite(array).all() for array in arrays.values()):
             self._diverged("A weight")
         self.checkpoints.save(arrays, self.progress)
+        self.run.save_history(self.progress.history)  # afterwards, so that a row always has its checkpoint
 
     def _diverged(self, what: str) -> NoReturn:
         kept = self.checkpoints.paths()

@@ -37,6 +37,11 @@ def visible_gpus() -> list[str]:
     return list(takewhile(lambda name: name in numbers or name.startswith(("GPU-", "MIG-")), names))
 
 
+def _gpu_works() -> bool:
+    with ProcessPoolExecutor(1, _SPAWN) as elsewhere:  # this process must not hold a GPU
+        return elsewhere.submit(runtime.on_gpu).result()
+
+
 class Processes:
     """`count` jobs at a time: by default one for each visible GPU, or else one (more for a tiny model)."""
 
@@ -46,12 +51,14 @@ class Processes:
         self._workers: list[_Worker] = []
 
     def check(self) -> None:
-        if self._device == "gpu":
-            with ProcessPoolExecutor(1, _SPAWN) as elsewhere:  # this process must not hold a GPU
-                elsewhere.submit(runtime.choose, "gpu").result()
+        if self._device == "gpu" and not _gpu_works():
+            raise runtime.no_gpu_error()
 
     def start(self, jobs: Sequence[Job]) -> int:
         gpus = [] if self._device == "cpu" else visible_gpus()
+        if gpus and self._device == "auto" and not _gpu_works():
+            say(f"Training on the CPU, since no GPU is usable. {runtime.why_no_gpu()}")
+            gpus = []
         tiny = all(job.config.model.d_model <= _TINY for job in jobs)
         count = min(self._count or len(gpus) or (min(runtime.cores(), _TINY_JOBS) if tiny else 1), len(jobs))
         threads = 1 if tiny else max(1, runtime.cores() // count)
