@@ -40,6 +40,12 @@ class Family:
     def find(self, combiner: str, w: float = 1) -> Method | None:
         return next((m for m in self.methods if (m.model.combiner, m.model.w) == (combiner, w)), None)
 
+    def label(self, method: Method) -> str:
+        """With its module, if a user's class has the name of another."""
+        name, combiner = method.model.method, method.model.combiner
+        shared = sum(other.model.method == name for other in self.methods) > 1
+        return f"{name} ({combiner})" if shared and ":" in combiner else name
+
     @property
     def add(self) -> Method | None:
         return self.find("add") or self.find("weighted", 1)

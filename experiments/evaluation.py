@@ -10,9 +10,10 @@ from experiments.translation import Translator
 from transformer import storage
 from transformer.checkpoints import Checkpoints
 from transformer.errors import HelixError
-from transformer.prepared import END, Prepared
+from transformer.prepared import Prepared
 from transformer.progress import say
 from transformer.run import Run
+from transformer.sentences import END
 
 
 def evaluate(run: Run, prepared: Prepared) -> dict[str, Any]:

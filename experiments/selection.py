@@ -11,6 +11,7 @@ from transformer.errors import HelixError
 from transformer.prepared import Prepared, cache_folder, prepare
 from transformer.progress import say
 from transformer.run import Run, find_runs
+from transformer.tfds_sets import TED_NAME
 
 
 def finished_runs(folder: Path | None, preset: str | None = None) -> list[Run]:
@@ -58,9 +59,12 @@ def corpus_of(run: Run, spec: CorpusSpec) -> Prepared:
             return Prepared.open(cache_folder(run.fingerprint))
         if run.corpus_name == "toy":
             spec = replace(spec, data="toy")
-        elif not run.corpus_name.startswith("ted"):
+        elif run.corpus_name != TED_NAME:
             raise HelixError(f"The corpus of {run.name}, {run.corpus_name}, is not in the cache. Give it as --data.")
     prepared = prepare(spec)
+    if not spec.languages and prepared.languages != run.languages:
+        with suppress(HelixError):
+            prepared = prepare(replace(spec, languages=run.languages))
     run.check_corpus(prepared)
     return prepared
 

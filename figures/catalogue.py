@@ -82,7 +82,7 @@ def _draw(entry: Entry, measurements: Measurements | None, runs: Sequence[Run], 
         try:
             plate = function(measurements)
         except TooLittleData as error:
-            plate = _explanation(entry, measurements, f"This can't be drawn. {error} A larger corpus would give more.")
+            plate = _explanation(entry, measurements, f"This can't be drawn. {error}")
     else:
         plate, source = function(), ""
 

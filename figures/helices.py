@@ -6,15 +6,19 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from experiments.analysis.pca import curve_pca
-from experiments.claims.position import decoder_helices, helix_sentence
+from experiments.analysis.pca import TooLittleData, curve_pca
+from experiments.claims.position import decoder_helices, helix_sentence, positional_components
 from experiments.measurements import Measurements
 from figures import _curve_panels as panels
-from figures._labels import checked, language, mid_decoder, sheet, split, stage_name, stages
+from figures._labels import checked, explain, language, mid_decoder, sheet, split, stage_name, stages
 from figures.style import BLUE, GREY, Plate, styled
 
 _WIDE = 11.5  # inches
 _VIEWS = "Each 3-D view has the same camera, one scale on its three axes, and the curve's shadow on the floor."
+_INPUTS = {
+    "encoder": ("The encoder's combiner, with the semantic vector set to zero", "the combiner's positional vectors"),
+    "raw": ("Raw P: the sines and cosines alone", "raw P"),
+}
 _WAYS = {
     "long": "Long sentences only: the same {count:,} at every position. Conclusions rest on this row.",
     "sample": "{count:,} random sentences, real tokens only: {last:,} of them reach the last position.",
@@ -25,19 +29,21 @@ _WAYS = {
 @styled
 def input_positions(measured: Measurements) -> Plate:
     """Figure 6."""
-    curves = measured["positions"]
-    positions = np.arange(len(curves["raw"]))
-    found = {name: curve_pca(curves[name]) for name in ("encoder", "raw")}
+    positions = np.arange(len(measured["positions"]["raw"]))
     figure = sheet(measured, "Figure 6. PCA of the positional vectors at the input", 6.8, _VIEWS)
-    titles = ("The encoder's combiner, with the semantic vector set to zero", "Raw P: the sines and cosines alone")
-    for row, title, components in zip(split(figure, 2), titles, found.values(), strict=True):
+    numbers, findings = {}, []
+    for row, (name, (title, what)) in zip(split(figure, 2), _INPUTS.items(), strict=True):
         row.suptitle(title, x=0.01, ha="left", size=9.5, weight="normal")
-        panels.three_views(row, components, positions)
-    finding = (
-        f"Over positions 0 to {positions[-1]}, three components hold {found['encoder'].top_three:.0%} of the variance "
-        f"of the combiner's positional vectors, and {found['raw'].top_three:.0%} of raw P's."
-    )
-    return Plate(figure, {name: panels.numbers(components, positions) for name, components in found.items()}, finding)
+        try:
+            found = positional_components(measured, name)
+        except TooLittleData as error:
+            explain(row.subplots(), str(error), 90)
+            findings.append(str(error))
+            continue
+        panels.three_views(row, found, positions)
+        numbers[name] = panels.numbers(found, positions)
+        findings.append(f"In {what}, three components hold {found.top_three:.0%} of the variance.")
+    return Plate(figure, numbers, f"The positions are 0 to {positions[-1]}. {' '.join(findings)}")
 
 
 @styled

@@ -106,8 +106,8 @@ def _comparison(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
     for index, method in enumerate(family.compared):
         colour = COLOURS[index % len(COLOURS)]
         style = {"color": colour, "marker": MARKERS[index % len(MARKERS)], "linestyle": DASHES[index % len(DASHES)]}
-        label = f"{method.model.method} ({_seeds(len(method.runs))})"
-        entry = numbers[method.model.method] = {column: method.curves(column) for column in _LOSSES}
+        label = f"{family.label(method)} ({_seeds(len(method.runs))})"
+        entry = numbers[family.label(method)] = {column: method.curves(column) for column in _LOSSES}
         for axes, column in zip(losses, _LOSSES, strict=True):
             _curves(axes, np.array(list(entry[column].values())), label=label, **style)
         if difference := family.against_add(method):
@@ -115,7 +115,7 @@ def _comparison(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
             if difference.margin is not None:
                 low, high = difference.mean - difference.margin, difference.mean + difference.margin
                 paired.fill_between(epochs, low, high, color=colour, alpha=0.12, linewidth=0)
-            numbers[method.model.method]["difference_from_add"] = vars(difference)
+            entry["difference_from_add"] = vars(difference)
     for axes, title in zip(losses, _LOSSES.values(), strict=True):
         axes.set_title(title)
     losses[0].legend()
@@ -155,6 +155,6 @@ def _ranking(family: Family, methods: list[Method]) -> str:
         if difference := family.against_add(method):
             margin = "" if difference.margin is None else f" ± {difference.margin[-1]:.3f}"
             detail += f"; {difference.mean[-1]:+.3f}{margin} against add"
-        return f"{mean(method):.3f} for {method.model.method} ({detail})"
+        return f"{mean(method):.3f} for {family.label(method)} ({detail})"
 
     return f"the final validation loss is {', '.join(map(describe, sorted(methods, key=mean)))}."

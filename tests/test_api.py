@@ -1,4 +1,5 @@
 import inspect
+import json
 import re
 import shlex
 import shutil
@@ -15,7 +16,8 @@ from experiments.cli import main
 from experiments.presets import preset_config
 from transformer.batches import pad
 
-PAGE = (Path(__file__).parents[1] / "docs/python.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[1]
+PAGE = (ROOT / "docs/python.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +42,6 @@ def test_the_examples_in_the_docs_run(toy_run, tmp_path, monkeypatch):
     for language, code in re.findall(r"```(\w+)\n(.*?)```", PAGE, re.S):
         if file := re.match(r"# (\w+\.py)\n", code):
             Path(file[1]).write_text(code)
-            monkeypatch.syspath_prepend(tmp_path)
         elif language == "python":
             exec(code, names)
         else:
@@ -54,6 +55,19 @@ def test_the_examples_in_the_docs_run(toy_run, tmp_path, monkeypatch):
     assert np.load(names["gated"].folder / "weights.npz")["encoder.combiner.gate"].any()
     assert "gated" in next(Path("build").rglob("*5b*.json")).read_text()
     assert len(list(Path("runs").glob("toy-*"))) == 4
+
+
+def test_the_other_pages_examples_run(tmp_path, monkeypatch, capsys):
+    def example(page):
+        return re.search(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)[1]
+
+    monkeypatch.chdir(ROOT)
+    exec(example("figures.md"), {})
+    assert 0 < float(capsys.readouterr().out) <= 1
+    monkeypatch.chdir(tmp_path)
+    exec(example("probe.md"), {})
+    found = json.loads(CliRunner().invoke(main, ["probe", "states.npz", "--json", "--no-figures"]).stdout)["planted"]
+    assert (found["verdict"], found["period"]) == ("helix", pytest.approx(20, rel=0.05))
 
 
 def test_the_docs_name_the_whole_surface():

@@ -163,6 +163,17 @@ def test_tables_as_people_save_them(tmp_path, content, columns):
     assert corpus.languages == (("source", "target") if columns == ("1", "2") else ("pt", "en"))
 
 
+def test_joined_files_lose_their_headers_and_invisible_sides(tmp_path):
+    first, second = (table([("pt", "en"), *part], delimiter="\t") for part in (PAIRS[:9], PAIRS[9:]))
+    path = save(tmp_path / "joined.tsv", f"\ufeff{first}\u200b\thalf\n\ufeff{second}")
+    assert all_pairs(read_corpus(CorpusSpec(path))) == sorted(PAIRS)
+
+
+def test_a_missing_tab_is_named_beside_quotes_that_are_text(tmp_path):
+    with pytest.raises(HelixError, match="mend line 3"):
+        read_corpus(CorpusSpec(save(tmp_path / "a.tsv", 'de\ten\n"Nein", sagte sie\tno\nja yes\n')))
+
+
 def test_a_stray_quote_merges_no_rows_of_a_plain_tsv(tmp_path):
     path = save(tmp_path / "pairs.tsv", 'source\ttarget\n"a\tA\nb"\tB\nc\tC\n')
     corpus = read_corpus(CorpusSpec(path, ("de", "fr")))

@@ -126,6 +126,13 @@ def test_a_sample_that_is_too_small_is_explained_on_the_figure(tmp_path):
     assert "at least 2 points, and the sample gives 0" in findings[0]
 
 
+def test_a_combiner_that_is_constant_at_zero_keeps_raw_p_in_figure_6():
+    stored = Measurements.open(STORED)
+    stored["positions"]["encoder"] = np.zeros_like(stored["positions"]["raw"])
+    plate = helices.input_positions(stored)
+    assert list(plate.numbers) == ["raw"] and "the same at every position" in plate.finding
+
+
 def test_a_cloud_with_no_word_to_draw_says_so(planted, tmp_path):
     planted.write(tmp_path)
     measured = Measurements.open(tmp_path)

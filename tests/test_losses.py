@@ -52,6 +52,11 @@ def test_the_comparison_has_every_combiner_and_one_w(runs, tmp_path):
     assert numbers["gated"]["difference_from_add"]["mean"] == pytest.approx([0.3] * 3)
 
 
+def test_a_class_with_a_built_in_name_replaces_no_method(runs, tmp_path):
+    (numbers,) = loss_by_epoch([*runs, planted(tmp_path, "mine:AddCombiner", None, 1, 0.3)]).numbers.values()
+    assert [len(numbers[name]["validation_loss"]) for name in ("add", "add (mine:AddCombiner)")] == [3, 1]
+
+
 def test_only_like_runs_are_compared(runs, tmp_path):
     others = [planted(tmp_path, "add", None, 0, 0, preset="paper"), planted(tmp_path, "add", None, 0, 0, epochs=2)]
     others += [replace(runs[0], fingerprint="another"), replace(runs[0], finished=False)]

@@ -222,7 +222,19 @@ def test_an_outside_combiners_weights_get_names_that_do_not_drift():
     assert len(weights.named_weights(first)) == len(first.weights) == len(tiny(combiner="add").weights) + 12
 
 
-@pytest.mark.parametrize(("name", "message"), [("nowhere:Gate", "can't be imported"), ("json:loads", "no combiner")])
+class JoiningCombiner(combiners.PositionalCombiner):
+    def call(self, semantic, positional, training=False):
+        return ops.concatenate([semantic, positional], axis=-1)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("nowhere:Gate", "can't be imported"),
+        ("json:loads", "no combiner"),
+        (f"{__name__}:JoiningCombiner", "the shape"),
+    ],
+)
 def test_a_wrong_outside_combiner_is_explained(name, message):
     with pytest.raises(HelixError, match=message):
         tiny(combiner=name)

@@ -5,6 +5,7 @@ A new class here is a new method: `GatedSumCombiner` is trained with `--combiner
 
 import inspect
 import pkgutil
+import sys
 from typing import Any
 
 import keras
@@ -81,6 +82,8 @@ class LinearAddCombiner(LinearCombiner):
 
 def make_combiner(config: ModelConfig) -> PositionalCombiner:
     built_in = combiner_classes().get(config.combiner)
+    if not built_in and "" not in sys.path:
+        sys.path.append("")  # the current folder
     try:
         cls = pkgutil.resolve_name(f"{__name__}:{built_in}" if built_in else config.combiner)
     except (ImportError, AttributeError, SyntaxError, ValueError) as error:

@@ -11,9 +11,9 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from transformer.corpus import digest
 from transformer.errors import HelixError
 from transformer.positions import MAX_POSITIONS
+from transformer.storage import digest
 
 PRECISIONS = ("float32", "mixed_float16")
 

@@ -1,6 +1,5 @@
 """Find the corpus that the user means, and put its pairs in a form that doesn't depend on where they came from."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -14,6 +13,7 @@ from transformer.errors import HelixError
 from transformer.pair_files import Pair, Splits
 from transformer.pair_tables import read_table
 from transformer.progress import say
+from transformer.storage import digest
 
 SPLITS = tuple(pair_files.SUFFIXES)
 
@@ -54,14 +54,6 @@ class Corpus:
         for split in SPLITS:
             lines += [split, digest("\t".join(pair) for pair in self.splits[split])]
         return digest(lines)
-
-
-def digest(lines: Iterable[str]) -> str:
-    """The first 64 bits of the lines' SHA-256, in hexadecimal."""
-    total = hashlib.sha256()
-    for line in lines:
-        total.update(f"{line}\n".encode())
-    return total.hexdigest()[:16]
 
 
 def input_files(spec: CorpusSpec) -> list[Path]:
@@ -122,7 +114,7 @@ def _read(spec: CorpusSpec) -> tuple[str, Pair, Splits]:
             return "toy", toy.LANGUAGES, toy.toy_pairs()
         case "tfds":
             name = spec.data or tfds_sets.TED
-            label = "ted_pt_en" if name == tfds_sets.TED else re.sub("[/:]", "_", name)
+            label = tfds_sets.TED_NAME if name == tfds_sets.TED else re.sub("[/:]", "_", name)
             return label, *tfds_sets.read_tfds(name, languages)
         case "folder":
             languages = languages or pair_files.folder_languages(path)

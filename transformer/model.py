@@ -14,6 +14,7 @@ from transformer.batches import Batch, Side
 from transformer.combiners import Tensor, make_combiner
 from transformer.config import ModelConfig
 from transformer.dropout import Dropout
+from transformer.errors import HelixError
 from transformer.layers import Hook, TransformerLayer
 from transformer.positions import MAX_POSITIONS, positional_encoding
 from transformer.sentences import PAD
@@ -57,7 +58,12 @@ class Stack(keras.layers.Layer):
             ]
         with _seeded(f"{seed} {name} combiner"):  # apart, so that all combiners start from the same other weights
             self.combiner = make_combiner(config)
-            self.positional_vectors(1)  # builds it
+            shape = self.positional_vectors(2).shape  # builds it
+        if shape != (2, config.d_model):
+            raise HelixError(
+                f"The combiner {config.combiner} gives {shape} for inputs of {(2, config.d_model)}. "
+                "Make it return the shape that it is given."
+            )
         self.built = True
 
     def semantic(self, ids: Tensor) -> Tensor:
@@ -77,9 +83,14 @@ class Stack(keras.layers.Layer):
         semantic = self.semantic(np.arange(len(counts)))
         tokens = ops.convert_to_numpy(self.combiner(semantic, ops.zeros_like(semantic))).astype(float)
         spread = np.average(np.square(tokens - np.average(tokens, 0, counts)).sum(axis=1), 0, counts)
-        path = self.positional_vectors(length).astype(float).var(axis=0).sum()
-        path = path or self.encoding[:length].astype(float).var(axis=0).sum()  # a product is 0 at S = 0, so use raw P
-        return float(np.sqrt(spread / path))
+        return float(np.sqrt(spread / self.positional_variance(length)))
+
+    def positional_variance(self, length: int) -> float:
+        """That of the positional vectors, or raw P's if they are all the same, as a product's are."""
+        own, raw = (
+            p.astype(float).var(axis=0).sum() for p in (self.positional_vectors(length), self.encoding[:length])
+        )
+        return float(own or raw)
 
     def call(
         self,

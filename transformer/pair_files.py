@@ -19,6 +19,7 @@ Splits = dict[str, list[Pair]]
 
 SUFFIXES = {"train": "train", "validation": "dev", "test": "test"}
 TED_LANGUAGES = ("pt", "en")
+_VISIBLE = re.compile(r"[^\s\xad\u200b-\u200f\u2060\ufeff]")
 
 _STRETCH = 100  # lines whose lengths are compared, to notice that two files have slipped
 
@@ -86,10 +87,11 @@ def complete_pairs(rows: Iterable[tuple[int, str, str]], where: str, unit: str =
     halves: list[int] = []
     blanks: list[int] = []
     for number, source, target in rows:
-        if source.strip() and target.strip():
+        worded = [bool(_VISIBLE.search(side)) for side in (source, target)]
+        if all(worded):
             pairs.append((source, target))
         else:
-            (halves if source.strip() or target.strip() else blanks).append(number)
+            (halves if any(worded) else blanks).append(number)
     for numbers, reason in ((halves, "one side is empty"), (blanks, "both sides are empty")):
         if numbers:
             say(f"{where}: dropped {len(numbers):,} where {reason}, the first at {unit} {numbers[0]}.")

@@ -31,6 +31,7 @@ def read_table(path: Path, columns: Pair | None, languages: Pair | None) -> tupl
         delimiter = max(_DELIMITERS, key=lambda mark: sum(len(_cells(line, mark)) > 1 for line in top))
         source, target = (int(column) - 1 for column in columns)
         width = max(len(_cells(top[0], delimiter)), source + 1, target + 1)
+        say(f"{path}: with numbered columns, the first row is read as a pair. If it is a header, give its names.")
     else:
         start, delimiter, header, names = _find_header(path, lines, columns, languages)
         source, target, width = header.index(names[0]), header.index(names[1]), len(header)
@@ -88,7 +89,7 @@ def _two_codes(header: list[str], above: list[tuple[int, str]], delimiter: str) 
 
 
 def _name(cell: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(cell.split())).lower()
+    return unicodedata.normalize("NFC", " ".join(cell.lstrip("\ufeff").split())).lower()
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -101,27 +102,33 @@ def _rows(path: Path, lines: list[str], start: int, delimiter: str, width: int) 
         yield from ((number, line.split("\t")) for number, line in enumerate(body, start + 1))
         return
     reader = csv.reader((f"{line}\n" for line in body), delimiter=delimiter, skipinitialspace=True, strict=True)
-    number, spanning = start + 1, []
+    number, spanning = start + 1, {}
     try:
         for cells in reader:
             yield number, cells
             if start + reader.line_num > number:
-                spanning.append(number)
+                spanning[number] = start + reader.line_num - number + 1
             number = start + reader.line_num + 1
     except csv.Error as error:
+        uneven = [start + 1 + index for index in _uneven(body, width) if delimiter == "\t"]
+        plain = f" If the quotes are text, mend line {uneven[0]}, which hasn't {width} cells." if uneven else ""
         raise HelixError(
             f"{path}, line {number}: a quoted cell doesn't end where it should ({error}). Put double quotes around "
-            "the whole cell, and double those inside it."
+            f"the whole cell, and double those inside it.{plain}"
         ) from None
     if spanning:
         say(
-            f"{path}: joined the lines of a quoted cell in {len(spanning):,} of the rows, the first at line "
-            f"{spanning[0]}. Check that no stray quote has merged two pairs."
+            f"{path}: quoted cells join {sum(spanning.values()):,} lines into {len(spanning):,} of the rows, the first at "
+            f"line {min(spanning)}. Check that no stray quote has merged two pairs."
         )
 
 
 def _is_plain(lines: list[str], width: int) -> bool:
     """Whether a TSV file's quotation marks belong to its sentences: a spreadsheet puts them around whole cells."""
-    if any(line.count("\t") != width - 1 for line in lines if line.strip()):
+    if _uneven(lines, width):
         return False
     return any('"' in cell and not _QUOTED.fullmatch(cell.strip()) for line in lines for cell in line.split("\t"))
+
+
+def _uneven(lines: list[str], width: int) -> list[int]:
+    return [index for index, line in enumerate(lines) if line.strip() and line.count("\t") != width - 1]

@@ -10,13 +10,13 @@ import filelock
 import numpy as np
 
 from transformer import storage
-from transformer.corpus import SPLITS, Corpus, CorpusSpec, digest, input_files, read_corpus
+from transformer.config import ModelConfig
+from transformer.corpus import SPLITS, Corpus, CorpusSpec, input_files, read_corpus
 from transformer.errors import HelixError
 from transformer.progress import say
-from transformer.sentences import END, PAD, START, UNK, Pairs, Sentences
+from transformer.sentences import UNK, Pairs, Sentences
+from transformer.storage import digest
 from transformer.tokenizer import Tokenizer, learn_vocabulary
-
-__all__ = ["END", "PAD", "START", "UNK", "Pairs", "Prepared", "Sentences", "prepare"]
 
 _KIND, _VERSION = "prepared corpus", 1
 _READING = 1  # raise it when a change to the readers gives other pairs for the same files
@@ -24,7 +24,6 @@ _RECORD = "prepared.json"
 _SIDES = ("source", "target")
 _FILES = ("ids.npz", "source_vocabulary.txt", "target_vocabulary.txt", "validation.tsv", "test.tsv")
 _REMEDY = "Run `helix prepare` on the corpus again."
-_CUT = 128  # tokens
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,8 +185,9 @@ def _report(prepared: Prepared) -> None:
         f"Prepared {len(train):,} training, {len(prepared.validation):,} validation and {len(prepared.test):,} test "
         f"pairs in {prepared.folder}."
     )
-    if long := np.count_nonzero(np.maximum(train.source.lengths, train.target.lengths) > _CUT):
-        say(f"Training pairs with a side of more than {_CUT} tokens, which training cuts there: {long:,}.")
+    cut = ModelConfig.max_length
+    if long := np.count_nonzero(np.maximum(train.source.lengths, train.target.lengths) > cut):
+        say(f"Training pairs with a side of more than {cut} tokens, which training cuts there: {long:,}.")
     for language, sentences in zip(prepared.languages, (train.source, train.target), strict=True):
         if (share := np.mean(sentences.ids == UNK)) > 0.01:
             say(f"Warning: {share:.0%} of the {language} tokens are [UNK]. Check that spaces separate its words.")

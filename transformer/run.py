@@ -93,7 +93,7 @@ class Run:
             raise HelixError(
                 f"{self.name} was trained on {self.corpus_name} ({' to '.join(self.languages)}, fingerprint "
                 f"{self.fingerprint}), and {prepared.name} is another corpus ({prepared.fingerprint}). "
-                "Give the run's own corpus as --data."
+                "Give the run's own corpus as --data, with the --columns that it was trained with."
             )
 
     def history(self) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Start Keras's backend quietly, on the device and threads that were asked for."""
 
 import importlib.metadata
+import logging
 import os
 import platform
 import shutil
@@ -82,6 +83,8 @@ def _first_gpu() -> str | None:
         raise HelixError(f"Keras's backend is {backend}. Set KERAS_BACKEND to tensorflow or jax.")
     import tensorflow as tf
 
+    tf.get_logger().handlers[:] = filter(None, [logging.lastResort])  # it follows sys.stderr, which each job replaces
+    tf.get_logger().addFilter(lambda record: "retracing" not in record.getMessage())  # each run traces its own step
     gpus = tf.config.list_physical_devices("GPU")
     return tf.config.experimental.get_device_details(gpus[0]).get("device_name", "unnamed") if gpus else None
 

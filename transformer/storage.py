@@ -1,10 +1,11 @@
 """How the project keeps things on disk: written whole or not at all, versioned, and never pickled."""
 
+import hashlib
 import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -18,6 +19,14 @@ from transformer.errors import HelixError
 def cache_folder() -> Path:
     """Where downloads and prepared corpora go: $HELIX_CACHE, or else the user's cache."""
     return Path(os.environ.get("HELIX_CACHE") or platformdirs.user_cache_path("double-helix"))
+
+
+def digest(lines: Iterable[str]) -> str:
+    """The first 64 bits of the lines' SHA-256, in hexadecimal."""
+    total = hashlib.sha256()
+    for line in lines:
+        total.update(f"{line}\n".encode())
+    return total.hexdigest()[:16]
 
 
 @contextmanager

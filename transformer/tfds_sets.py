@@ -15,7 +15,7 @@ from transformer.errors import HelixError
 from transformer.pair_files import SUFFIXES, Pair, Splits, complete_pairs
 from transformer.tokenizer import require_tensorflow
 
-TED = "ted_hrlr_translate/pt_to_en"
+TED, TED_NAME = "ted_hrlr_translate/pt_to_en", "ted_pt_en"  # TFDS's name, and ours
 
 _TED_ADDRESS = "http://www.phontron.com/data/qi18naacl-dataset.tar.gz"
 _TED_ARCHIVE = Download(

@@ -24,7 +24,7 @@ _MAX_PERIOD_CHANGE = 0.1
 _NULL_QUANTILE = 0.95
 _NULL_MARGIN = 2.0
 
-_MIN_POSITIONS, _MAX_POSITIONS = 12, 2048
+MIN_POSITIONS, MAX_POSITIONS = 12, 2048
 _MIN_PERIOD = 3  # in steps of the curve
 _NULL_TURNS = 4  # smooth null curves make fewer turns than this
 _EVIDENCE = (
@@ -80,8 +80,8 @@ def helix_test(curve: ArrayLike, positions: ArrayLike | None = None) -> HelixRes
     """
     states, places = _checked(curve, positions)
     count = len(states)
-    if count < _MIN_POSITIONS:
-        return HelixResult("inconclusive", f"The test needs {_MIN_POSITIONS} positions, and the curve has {count}.")
+    if count < MIN_POSITIONS:
+        return HelixResult("inconclusive", f"The test needs {MIN_POSITIONS} positions, and the curve has {count}.")
     if np.ptp(states, axis=0).max() <= 1e-12 * np.abs(states).max():
         return HelixResult("not a helix", "The states are the same at every position.")
 
@@ -163,8 +163,8 @@ def _checked(curve: ArrayLike, positions: ArrayLike | None) -> tuple[np.ndarray,
     states = np.asarray(curve, dtype=float)
     if states.ndim != 2 or states.shape[1] < 3:
         raise HelixError(f"The helix test takes a (positions, width) array of width 3 or more, not {states.shape}.")
-    if len(states) > _MAX_POSITIONS:
-        raise HelixError(f"The helix test takes up to {_MAX_POSITIONS} positions, not {len(states)}. Pass fewer.")
+    if len(states) > MAX_POSITIONS:
+        raise HelixError(f"The helix test takes up to {MAX_POSITIONS} positions, not {len(states)}. Pass fewer.")
     if not np.isfinite(states).all():
         raise HelixError("The curve holds NaN or infinity. Drop those rows, and pass the positions of the others.")
     places = np.array(range(len(states)) if positions is None else positions, dtype=float)
@@ -209,7 +209,7 @@ def _period_change(scores: np.ndarray, clock: np.ndarray, turns: float) -> float
     """How far the period moves in a window at either end. A window holds half the curve, and a full turn at least."""
     if turns < 1:
         return None
-    share, least = max(0.5, 1 / turns), 3 * _MIN_POSITIONS // 4
+    share, least = max(0.5, 1 / turns), 3 * MIN_POSITIONS // 4
     head = max(int(np.searchsorted(clock, share)) + 1, least)
     tail = max(int(np.searchsorted(1 - clock[::-1], share)) + 1, least)
     changes = []

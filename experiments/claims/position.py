@@ -1,8 +1,10 @@
 """The rules of the claims about position: 3 to 11, and 17. docs/claims.md gives the reasons for the thresholds."""
 
+import numpy as np
+
 from experiments.analysis.geometry import arch_score
 from experiments.analysis.helix import helix_test
-from experiments.analysis.pca import curve_pca
+from experiments.analysis.pca import Components, TooLittleData, curve_pca
 from experiments.claims.verdicts import Check, Finding, Verdict, above, below, exact, values
 from experiments.measurements import Measurements
 
@@ -169,5 +171,13 @@ def _helix(measured: Measurements, stage: str) -> Check:
 
 
 def _input_shape(measured: Measurements, name: str) -> tuple[float, float]:
-    found = curve_pca(values(measured, "positions")[name])
+    found = positional_components(measured, name)
     return arch_score(found.scores[:, :2]), found.top_three
+
+
+def positional_components(measured: Measurements, name: str) -> Components:
+    """Of the positional vectors at the input: the encoder's, the decoder's, or raw P."""
+    vectors = values(measured, "positions")[name]
+    if not np.ptp(vectors, axis=0).any():
+        raise TooLittleData("With S = 0 this combiner's output is the same at every position, so it traces no curve.")
+    return curve_pca(vectors)

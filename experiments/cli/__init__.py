@@ -2,7 +2,6 @@
 
 import importlib
 import pkgutil
-import sys
 from typing import Any
 
 import click
@@ -20,13 +19,14 @@ class _Commands(click.Group):
         return importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
 
     def invoke(self, ctx: click.Context) -> Any:
-        sys.path.append("")  # a combiner of the user's own may lie in the current folder
         try:
             return super().invoke(ctx)
         except HelixError as error:
             raise click.ClickException(str(error)) from None
         except BrokenPipeError:
             raise  # click ends quietly
+        except FileNotFoundError as error:
+            raise click.ClickException(f"{error}. Check the path's spelling.") from None
         except OSError as error:
             raise click.ClickException(f"{error}. Check the path, its permissions and the room on its disk.") from None
 

@@ -14,9 +14,9 @@ from typing import Any
 import submitit
 
 from experiments.jobs.job import Job, environment
-from transformer.corpus import digest
 from transformer.errors import HelixError
 from transformer.progress import say
+from transformer.storage import digest
 
 _MINUTES, _CPUS, _MEMORY = 240, "2", "8G"
 _RESERVED = ("array", "dependency", "error", "job-name", "nodes", "ntasks", "ntasks-per-node", "output", "signal")

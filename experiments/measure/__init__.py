@@ -10,11 +10,11 @@ from experiments.measure import parts as _parts
 from experiments.measure.recipe import Recipe, Settings, explained
 from experiments.measure.subject import Subject
 from experiments.measurements import RECORD, Measurements, Part
-from transformer.corpus import digest
 from transformer.errors import HelixError
 from transformer.prepared import Prepared
 from transformer.progress import say
 from transformer.run import Run
+from transformer.storage import digest
 from transformer.treebanks import Treebank
 
 __all__ = ["Settings", "measure"]

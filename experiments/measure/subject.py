@@ -15,9 +15,9 @@ from experiments.measure.passes import Batches, Pass, run_pass
 from experiments.measure.recipe import Settings
 from experiments.measure.states import SIDES, Tokens, read_states
 from transformer.batches import pad
-from transformer.corpus import digest
 from transformer.prepared import Prepared
 from transformer.run import Run
+from transformer.storage import digest
 from transformer.treebanks import WORD_CLASSES, Treebank, word_classes
 
 _FEWEST_LONG = 50  # a side's window ends where fewer training sentences than this go on

@@ -70,8 +70,8 @@ def _load(kind: str, name: str, **options: Any) -> Any:
         import transformers
     except ImportError as error:
         raise HelixError(
-            f"--model needs torch and transformers ({error}). In the project's folder, run: "
-            'pip install ".[huggingface]"'
+            f"--model needs torch and transformers ({error}). Install the project with its extra "
+            'huggingface. In a checkout: .venv/bin/pip install -e ".[huggingface]"'
         ) from None
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

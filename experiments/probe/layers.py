@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from experiments.analysis.decomposition import join_halves
-from experiments.analysis.helix import _MAX_POSITIONS, _MIN_POSITIONS, HelixResult, helix_test
+from experiments.analysis.helix import MAX_POSITIONS, MIN_POSITIONS, HelixResult, helix_test
 from experiments.analysis.pca import Components, TooLittleData, curve_pca
 from transformer.errors import HelixError
 
@@ -22,26 +22,27 @@ class Window:
     last: int | None = None
 
     def __post_init__(self) -> None:
-        if self.last is not None and not _MIN_POSITIONS <= self.last - self.first + 1 <= _MAX_POSITIONS:
+        if self.last is not None and not MIN_POSITIONS <= self.last - self.first + 1 <= MAX_POSITIONS:
             raise HelixError(
-                f"The helix test takes {_MIN_POSITIONS} to {_MAX_POSITIONS:,} positions. With --first {self.first}, "
-                f"choose a --last from {self.first + _MIN_POSITIONS - 1} to {self.first + _MAX_POSITIONS - 1}."
+                f"The helix test takes {MIN_POSITIONS} to {MAX_POSITIONS:,} positions. With --first {self.first}, "
+                f"choose a --last from {self.first + MIN_POSITIONS - 1} to {self.first + MAX_POSITIONS - 1}."
             )
 
     def choose(self, lengths: np.ndarray, source: str) -> range:
         """Only the lengths decide, never the states. The sentences that count are those of at least `stop` tokens."""
-        needed = self.first + _MIN_POSITIONS if self.last is None else self.last + 1
+        needed = self.first + MIN_POSITIONS if self.last is None else self.last + 1
         usable = np.sort(lengths[lengths >= needed])
         if not len(usable):
             raise HelixError(
                 f"{source} has too few positions: its longest sentence has {lengths.max(initial=0)}, and positions "
-                f"{self.first} to {needed - 1} take {needed}. The helix test needs {_MIN_POSITIONS} positions or more. "
+                f"{self.first} to {needed - 1} take {needed}. The helix test needs {MIN_POSITIONS} positions or more, "
+                f"counted from --first {self.first}. "
                 f"Use longer sentences{'' if self.last is None else ', or a smaller --last'}."
             )
         if self.last is not None:
             return range(self.first, needed)
         kept = min((len(usable) + 1) // 2, np.clip(len(usable) // 10, _FEWEST, _ENOUGH))
-        return range(self.first, min(int(usable[-kept]), self.first + _MAX_POSITIONS))
+        return range(self.first, min(int(usable[-kept]), self.first + MAX_POSITIONS))
 
 
 @dataclass(frozen=True, eq=False)

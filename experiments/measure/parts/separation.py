@@ -32,7 +32,8 @@ def _ratios(subject: Subject, side: str) -> Values:
         tokens, positions = _terms(of, side)
         vectors = tokens[text.ids].astype(float)
         moments = means(np.c_[np.sum(vectors**2, axis=1), vectors], text.sentences, subject.sample_draws)
-        return np.sqrt((moments[:, 0] - np.sum(moments[:, 1:] ** 2, axis=1)) / positions.var(axis=0).sum())
+        path = getattr(of.model, side).positional_variance(len(positions))
+        return np.sqrt((moments[:, 0] - np.sum(moments[:, 1:] ** 2, axis=1)) / path)
 
     return {"trained": estimate(ratio(subject)), "untrained": estimate(ratio(subject.untrained))}
 
