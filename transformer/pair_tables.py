@@ -118,8 +118,8 @@ def _rows(path: Path, lines: list[str], start: int, delimiter: str, width: int) 
         ) from None
     if spanning:
         say(
-            f"{path}: quoted cells join {sum(spanning.values()):,} lines into {len(spanning):,} of the rows, the first at "
-            f"line {min(spanning)}. Check that no stray quote has merged two pairs."
+            f"{path}: quoted cells join {sum(spanning.values()):,} lines into {len(spanning):,} of the rows, "
+            f"the first at line {min(spanning)}. Check that no stray quote has merged two pairs."
         )
 
 
