@@ -31,6 +31,16 @@ class Method:
         return {seed: float(curve[-1]) for seed, curve in self.curves(column).items()}
 
 
+def shared_seeds(methods: Sequence[Method]) -> set[int]:
+    return set.intersection(*(set(method.runs) for method in methods))
+
+
+def mean_finals(methods: Sequence[Method], column: str) -> list[float]:
+    """Each method's mean over the seeds that all share, so that they compare. If there is none, over its own."""
+    shared, finals = shared_seeds(methods), (method.finals(column) for method in methods)
+    return [float(np.mean([by_seed[seed] for seed in sorted(shared or by_seed)])) for by_seed in finals]
+
+
 @dataclass(frozen=True)
 class Family:
     preset: str

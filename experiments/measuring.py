@@ -32,7 +32,7 @@ def _tags(run: Run, folder: Path | None) -> dict[str, Treebank]:
     try:
         return load_treebanks(None, run.languages)
     except HelixError as error:
-        say(f"{error}\nGoing on without tags, so clusters get numbers.")
+        say(f"{error}\nGoing on without tags.")
         return {}
 
 
@@ -55,7 +55,10 @@ def gather(
     for line in lines[:10]:
         say(f"Differs from the published number: {line}")
     agreement = f"{len(lines)} of its values differ from" if lines else "Every value agrees with"
+    copied = ", ".join(name for name, part in fresh.parts.items() if part.recorded)
     return fresh, (
         f"Measured {'afresh ' * (not kept)}from the published weights of {run.name}, on {prepared.name}.{kept} "
         f"{agreement} the published measurements, at a tolerance of {TOLERANCE:.0%}."
+        + f" These parts are the recorded ones: {copied}."
+        * bool(copied)
     )

@@ -1,6 +1,6 @@
 """Figure 5: what the way of combining position with meaning does to the loss."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from experiments.comparison import Family, Method, families
+from experiments.comparison import Family, Method, families, mean_finals, shared_seeds
 from figures._labels import explain, split
 from figures.style import BLUE, COLOURS, DASHES, GREY, MARKERS, VERMILION, Plate, new_figure, styled
 from transformer.run import Run
@@ -17,6 +17,7 @@ _LOSSES = {"validation_loss": "Validation loss", "train_loss": "Training loss, w
 _PAIRED = "Validation loss minus add's, seed by seed"
 _NOTE = (
     "Loss is cross-entropy for each real token. Faint marks are single seeds, and bold ones their mean. "
+    "Means that a line joins across w are over the seeds that every w has. "
     "Intervals are Student's 95% over paired seeds; a single seed has none."
 )
 
@@ -57,7 +58,7 @@ def _sweep(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
     columns = (*_LOSSES, "encoder_ratio", "decoder_ratio")
     numbers: dict[str, Any] = {"w": weights} | {name: [m.finals(name) for m in family.sweep] for name in columns}
     for axes, (column, title) in zip((validation, training), _LOSSES.items(), strict=True):
-        _seeds_and_mean(axes, weights, numbers[column], color=BLUE, marker="o")
+        _seeds_and_mean(axes, family.sweep, column, color=BLUE, marker="o")
         axes.set_title(f"{title}, at the last epoch")
 
     numbers["difference_from_add"] = []
@@ -71,7 +72,7 @@ def _sweep(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
     _finish_paired(paired, bool(numbers["difference_from_add"]))
 
     for side, colour, marker in (("encoder", BLUE, "o"), ("decoder", VERMILION, "s")):
-        _seeds_and_mean(ratio, weights, numbers[f"{side}_ratio"], color=colour, marker=marker, label=f"{side}, trained")
+        _seeds_and_mean(ratio, family.sweep, f"{side}_ratio", color=colour, marker=marker, label=f"{side}, trained")
     starts = [np.mean([list(run.initial_ratios.values()) for run in method.runs.values()]) for method in family.sweep]
     numbers["ratio_before_training"] = starts
     ratio.plot(weights, starts, color=GREY, linestyle="--", marker="x", label="both, before training")
@@ -82,10 +83,11 @@ def _sweep(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
     return numbers, _ranking(family, family.sweep)
 
 
-def _seeds_and_mean(axes: Axes, weights: list[float], values: Sequence[Mapping[int, float]], **style: Any) -> None:
-    for w, by_seed in zip(weights, values, strict=True):
-        axes.plot([w] * len(by_seed), list(by_seed.values()), style["marker"], color=style["color"], alpha=0.3, ms=3)
-    axes.plot(weights, [np.mean(list(by_seed.values())) for by_seed in values], **style)
+def _seeds_and_mean(axes: Axes, methods: list[Method], column: str, **style: Any) -> None:
+    for method in methods:
+        finals = list(method.finals(column).values())
+        axes.plot([method.model.w] * len(finals), finals, style["marker"], color=style["color"], alpha=0.3, ms=3)
+    axes.plot([method.model.w for method in methods], mean_finals(methods, column), **style)
 
 
 def _weight_axis(axes: Axes, weights: list[float]) -> None:
@@ -147,14 +149,13 @@ def _seeds(count: int) -> str:
 
 
 def _ranking(family: Family, methods: list[Method]) -> str:
-    def mean(method: Method) -> float:
-        return float(np.mean(list(method.finals("validation_loss").values())))
-
-    def describe(method: Method) -> str:
-        detail = _seeds(len(method.runs))
+    def describe(mean: float, method: Method) -> str:
+        detail = ""
         if difference := family.against_add(method):
             margin = "" if difference.margin is None else f" ± {difference.margin[-1]:.3f}"
-            detail += f"; {difference.mean[-1]:+.3f}{margin} against add"
-        return f"{mean(method):.3f} for {family.label(method)} ({detail})"
+            detail = f" ({difference.mean[-1]:+.3f}{margin} against add, on {_seeds(len(difference.seeds))})"
+        return f"{mean:.3f} for {family.label(method)}{detail}"
 
-    return f"the final validation loss is {', '.join(map(describe, sorted(methods, key=mean)))}."
+    ranked = sorted(zip(mean_finals(methods, "validation_loss"), methods, strict=True), key=lambda pair: pair[0])
+    seeds = f"the {_seeds(len(shared))} in common" if (shared := shared_seeds(methods)) else "each method's own seeds"
+    return f"over {seeds}, the final validation loss is {', '.join(describe(*pair) for pair in ranked)}."

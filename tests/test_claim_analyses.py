@@ -107,6 +107,11 @@ def test_shuffling_within_groups_keeps_what_the_groups_explain(rng):
     assert cluster_controls.shuffled_nmi(classes, classes, 2 * classes + np.arange(600) % 2, rng) == pytest.approx(1)
 
 
+def test_a_word_is_guessed_from_the_others_of_its_group():
+    groups, classes = np.array([0, 0, 0, 1, 1, 1, 2, 2]), np.array([0, 0, 0, 1, 1, 1, 2, -1])
+    assert cluster_controls.guessed_from(groups, classes) == pytest.approx(6 / 7)
+
+
 def test_the_clusters_scores():
     halves, verb = np.array([2, 2, 2, 3, 3, 3]), np.arange(6) < 4
     assert cluster_controls.split_accuracy(halves, verb, ~verb) == (3 / 4 + 1) / 2

@@ -2,6 +2,7 @@
 
 import json
 import re
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,12 +14,15 @@ from experiments.claims import judge, short_table, write_claims
 from experiments.claims.verdicts import Finding, above, below
 from experiments.measure import Settings, measure
 from experiments.measure.parts.interventions import movement, removal
+from experiments.measure.parts.shifts import shifter
 from experiments.measure.passes import run_pass
 from experiments.measure.subject import Subject
 from experiments.measurements import Measurements
 from experiments.presets import preset_config
 from figures import geometry, helices, interventions
+from figures.losses import loss_by_weight
 from figures.report import write_report
+from transformer.positions import positional_encoding
 from transformer.run import COLUMNS, Run
 from transformer.toy import toy_treebanks
 from transformer.treebanks import TaggedWord
@@ -124,9 +128,41 @@ def test_a_planted_helix_and_planted_classes_are_supported(planted):
     assert "helix at encoder input, encoder layer 1" in geometry.by_layer(planted).finding
 
 
+@pytest.mark.parametrize(("cloud", "verdict"), [(2, "supported"), (3, "inconclusive")])
+def test_an_elbow_that_one_cloud_has_too_is_no_support(planted, cloud, verdict):
+    measured = deepcopy(planted)
+    measured["classes"]["encoder"]["elbow"] = {"sample": 3, "shares": {"3": 1}, "one_cloud": cloud}
+    assert judge(measured, [])[17].checks[0].verdict == verdict
+
+
+def test_methods_are_ranked_on_the_seeds_that_they_share(tmp_path):
+    runs = runs_with(tmp_path, "small", {"add": [3, 3.2, 1], 0.3: [2.9, 3, 0.9], 0.1: [2.98, 3.18]})
+    assert "2.950 against 3.080 for weighted, w = 0.1" in judge(None, runs)[0].control
+    runs = [replace(run, initial_ratios={"encoder_ratio": 1}) for run in runs]
+    assert re.search(
+        r"2 seeds in common.*2.950 for [^(]*0.3 .*3.080 for [^(]*0.1 .*3.100 for add", loss_by_weight(runs).finding
+    )
+
+
+def test_a_shift_keeps_every_inner_product_of_positions():
+    before = positional_encoding(12, 16)
+    after = shifter(0)(before[None].copy(), None)[0]
+    assert not np.allclose(after, before)
+    np.testing.assert_allclose(after @ after.T, before @ before.T, atol=1e-4)
+
+
+def test_without_tags_the_recorded_classes_stand_in(planted, tmp_path):
+    words = corpus(words=[word + "ar" for word in WORDS])
+    again = measure(PlantedRun(), words, None, tmp_path, planted, SETTINGS, only=("classes", "positions"))
+    assert {name: part.recorded for name, part in again.parts.items()} == {"classes": True, "positions": False}
+    assert judge(again, [])[11].verdict == "supported" and "recorded" in judge(again, [])[11].run
+
+
 def test_clusters_that_the_suffix_explains_are_no_support(tmp_path):
     claim = judge(planted_with([tag.lower() for tag in TAGS], tmp_path), [])[11]
-    assert claim.verdict == "not supported" and claim.reason.startswith("Fails: NMI, less that of suffix alone")
+    assert claim.verdict == "not supported" and claim.reason.startswith(
+        "Fails: NMI, less that of tags shuffled within a suffix"
+    )
 
 
 def test_without_position_no_helix_is_supported_and_without_tags_the_reason_is_given(tmp_path):

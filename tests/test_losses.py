@@ -42,7 +42,7 @@ def test_the_sweep_finds_the_planted_differences(runs):
     (numbers,) = plate.numbers.values()
     assert numbers["w"] == [0.3, 1, 2]
     assert [row["mean"] for row in numbers["difference_from_add"]] == pytest.approx([-0.02, 0.05])
-    assert "3.080 for weighted, w = 0.3 (3 seeds; -0.020 ± 0.000 against add), 3.100 for add" in plate.finding
+    assert "3.080 for weighted, w = 0.3 (-0.020 ± 0.000 against add, on 3 seeds), 3.100 for add" in plate.finding
     assert "not the paper's size" in plate.figure.subfigs[0].get_suptitle()
 
 

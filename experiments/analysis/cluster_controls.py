@@ -4,17 +4,25 @@ import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
 
 from experiments.analysis.decomposition import group_means
-from experiments.analysis.scores import UNTAGGED
+from experiments.analysis.scores import UNTAGGED, composition
 
 _SHUFFLES = 5
 
 
 def shuffled_nmi(labels: np.ndarray, classes: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> float:
-    """The NMI that the groups alone would give: the mean after the classes are shuffled within each group."""
+    """The part of the NMI that the groups explain: its mean after the classes are shuffled within each group."""
     labels, classes, groups = (values[classes != UNTAGGED] for values in (labels, classes, groups))
     in_order = labels[np.argsort(groups, kind="stable")]
     shuffles = (classes[np.lexsort((rng.random(len(groups)), groups))] for _ in range(_SHUFFLES))
     return float(np.mean([normalized_mutual_info_score(shuffled, in_order) for shuffled in shuffles]))
+
+
+def guessed_from(groups: np.ndarray, classes: np.ndarray) -> float:
+    """The share of words whose class is the commonest among the others of their group. All words settle a tie."""
+    groups, classes = (values[classes != UNTAGGED] for values in (groups, classes))
+    table = composition(groups, classes, classes.max() + 1)
+    others = table[groups] - np.eye(table.shape[1])[classes]
+    return float(np.mean((others + table.sum(axis=0) / (len(classes) + 1)).argmax(axis=1) == classes))
 
 
 def split_accuracy(halves: np.ndarray, is_verb: np.ndarray, is_adjuvant: np.ndarray) -> float:

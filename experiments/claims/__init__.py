@@ -82,9 +82,15 @@ def judge(measurements: Measurements | None, runs: Sequence[Run]) -> list[Claim]
             claims.append(Claim(*head, "not measured", str(error)))
             continue
         first, run = found.checks[0], found.run or (measurements.description if measurements else None)
+        if rule.__module__ == words.__name__ and measurements and _tags_are_recorded(measurements):
+            run = f"{run} (recorded, not measured afresh)"
         numbers = first.statistic, first.value, first.interval, found.interval_from
         claims.append(Claim(*head, found.verdict, _reason(found), *numbers, found.control, run, tuple(found.checks)))
     return claims
+
+
+def _tags_are_recorded(measurements: Measurements) -> bool:
+    return "classes" in measurements and measurements.parts["classes"].recorded
 
 
 def _reason(found: Finding) -> str:

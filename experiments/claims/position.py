@@ -89,7 +89,8 @@ def shift_invariant(measured: Measurements) -> Finding:
         below("cross-attention that moves", shifted["cross_attention"], NEARLY_SAME_ATTENTION, ".1%"),
     ]
     controls = [f"Single deltas move by {shifted['states']['value']:.0%} of their length."]
-    for name, key in (("Scrambled positions", "scrambled"), ("The untrained model, shifted", "untrained")):
+    names = {"after_start": "With [START] left at 0", "scrambled": "Scrambled positions", "untrained": "Untrained"}
+    for key, name in names.items():
         v = {statistic: estimate["value"] for statistic, estimate in found[key].items()}
         controls.append(
             f"{name}: loss {v['loss_rise']:+.1%}, attention {v['self_attention']:.1%} and {v['cross_attention']:.1%}, "
@@ -141,6 +142,11 @@ def helix_sentence(measured: Measurements, stage: str) -> str:
     result = helix_test(values(measured, "averages", "long", stage)["curve"][1:])
     text = f"The helix test says “{result.verdict}”. {result.reason}"
     text += " That is no evidence for a helix." * (result.verdict == "inconclusive")
+    if result.turns is not None:
+        text += (
+            f" The best-fitting helix has a period of {result.period:.0f} positions, a radius of {result.radius:.2f}, "
+            f"a pitch of {result.pitch:.2f} and a roundness of {result.roundness:.2f}."
+        )
     if "geometry" in measured and (shares := measured["geometry"]["stages"][stage].get("verdicts")):
         text += f" Of the resamples, {', '.join(f'{share:.0%} give “{name}”' for name, share in shares.items())}."
     return text

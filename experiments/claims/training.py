@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from experiments.analysis.paired import paired_difference
 from experiments.analysis.pca import TooLittleData
 from experiments.claims.verdicts import Check, Finding, below
-from experiments.comparison import Family, Method
+from experiments.comparison import Family, Method, mean_finals, shared_seeds
 from experiments.presets import PAPER_W, PRESETS
 
 ENOUGH_SEEDS = 3  # with fewer, a smaller preset that has more is preferred
@@ -49,7 +49,7 @@ def _choose(
     ranked = []
     for family in families:
         methods = [method for method in pick(family) if method]
-        if len(methods) == len(pick(family)) and (seeds := len(set.intersection(*(set(m.runs) for m in methods)))):
+        if len(methods) == len(pick(family)) and (seeds := len(shared_seeds(methods))):
             size = [*PRESETS, family.preset].index(family.preset)
             steps = next(iter(methods[0].runs.values())).history()[-1]["step"]
             ranked.append(((family.preset == "toy", -min(seeds, ENOUGH_SEEDS), size, -steps), family, methods))
@@ -67,9 +67,9 @@ def _beats(method: Method, other: Method) -> Check:
 
 
 def _finding(family: Family, checks: list[Check], ours: Method, others: list[Method], note: str = "") -> Finding:
-    def mean_loss(method: Method) -> str:
-        losses = [loss for seed, loss in method.finals("validation_loss").items() if seed in ours.runs]
-        return f"{method.model.method}, {sum(losses) / len(losses):.3f}"
+    def means(other: Method) -> str:
+        own, theirs = mean_finals([ours, other], "validation_loss")
+        return f"{own:.3f} against {theirs:.3f} for {other.model.method}"
 
-    control = f"Mean loss on the same seeds: {'; '.join(map(mean_loss, others))}.{note}"
+    control = f"Mean loss on each pair's shared seeds: {'; '.join(map(means, others))}.{note}"
     return Finding(checks, control, "paired seeds", family.description)

@@ -14,7 +14,7 @@ SEPARATES = 0.5  # of the way from shuffled tags' agreement to perfect agreement
 def parts_of_speech(measured: Measurements) -> Finding:
     """12. After the encoder, the clusters beat every control, and the second step parts verbs from adjuvants."""
     found = values(measured, "classes", "encoder")
-    shuffles = {"shuffled": "shuffled tags", "frequency": "frequency alone", "suffix": "suffix alone"}
+    shuffles = {"shuffled": "shuffled tags"} | {key: f"tags shuffled within a {key}" for key in ("frequency", "suffix")}
     checks = [
         above("purity, less the majority class", found["purity_gain"], 0, "+.1%"),
         *(above(f"NMI, less that of {name}", found[key]["gain"], 0, "+.3f") for key, name in shuffles.items()),
@@ -24,6 +24,8 @@ def parts_of_speech(measured: Measurements) -> Finding:
     return Finding(
         checks,
         f"Purity is {found['purity']['value']:.1%}, against {found['majority']['value']:.1%} for the majority class. "
+        f"A word's class is guessed right from its suffix for {found['suffix']['guessed']:.1%}, and from its frequency "
+        f"for {found['frequency']['guessed']:.1%}. "
         f"NMI is {found['nmi']['after']['value']:.3f}, against {chance}.",
     )
 
@@ -38,6 +40,7 @@ def sharpening(measured: Measurements) -> Finding:
         for key, score in scores.items()
     ]
     checks.append(below("range after the encoder, over that before", found["range"]["from_before"], NARROWS))
+    checks.append(below("the same, over that of layer normalisation alone", found["range"]["from_normalised"], 1))
     control = " ".join(
         f"{name}: NMI {found['nmi'][key]['value']:.3f}, separation {found['separation'][key]['value']:.3f}, range "
         f"±{found['range'][key]['value']:.1f}."
@@ -78,7 +81,7 @@ def double_deltas(measured: Measurements) -> Finding:
 
 
 def elbow_and_tsne(measured: Measurements) -> Finding:
-    """18. The elbow is steadily at three, and neighbours share their class on the t-SNE map and in the vectors."""
+    """18. The elbow is at three, unlike a cloud's, and neighbours share their class on the map and in the vectors."""
     elbow, neighbours = (
         values(measured, "classes", "encoder", "elbow"),
         values(measured, "classes", "decoder", "neighbours"),
@@ -90,9 +93,12 @@ def elbow_and_tsne(measured: Measurements) -> Finding:
     if (share if found == CLUSTERS else 1 - share) >= STEADY:
         verdict = "supported" if found == CLUSTERS else "not supported"
     shown = f"{found or 'none'}, with {CLUSTERS} in {share:.0%} of resamples"
+    if found == elbow["one_cloud"] == CLUSTERS:
+        verdict, shown = "inconclusive", f"{shown}, and in a single cloud too"
+    needs = f"{CLUSTERS}, also in {STEADY:.0%} of resamples, and not in a single cloud"
     halfway = chance + SEPARATES * (1 - chance)
     checks = [
-        Check("the elbow", found or None, None, shown, f"{CLUSTERS}, also in {STEADY:.0%} of resamples", verdict),
+        Check("the elbow", found or None, None, shown, needs, verdict),
         above("neighbours of the same class on the one t-SNE map", exact(on_map["same_class"]), halfway, ".0%"),
         above("the same in the whole vectors, less shuffled tags", neighbours, 0, "+.1%"),
     ]

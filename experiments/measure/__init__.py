@@ -32,7 +32,8 @@ def measure(
     """Bring `folder` up to date, making only the parts whose inputs changed.
 
     A part that needs the weights of earlier epochs, when the run doesn't have them, is copied from `recorded` if that
-    describes the same final weights. With `only`, the folder gets just the parts with those names.
+    describes the same final weights. So is one that needs gold tags, when there are none. With `only`, the folder gets
+    just the parts with those names.
     """
     folder = Path(folder)
     run.check_corpus(prepared)
@@ -42,6 +43,7 @@ def measure(
     weights, description = run.weights_digest(), run.description  # now, since an unfinished run goes on
     before = Measurements.open(folder, skip_damaged=True) if (folder / RECORD).exists() else None
     kept = before.parts if before else {}
+    spare = recorded.parts if recorded and recorded.weights_digest == weights else {}
 
     parts = {}
     for name, recipe in _recipes().items():
@@ -52,6 +54,9 @@ def measure(
             if copies := [m.parts[name] for m in (recorded, before) if m and m.weights_digest == weights and name in m]:
                 say(f"{run.name} has only its final weights, so the part '{name}' is the recorded one.")
                 parts[name] = replace(copies[0], recorded=True)
+        elif recipe.needs_tags and not treebanks and name in spare:
+            say(f"There are no gold tags, so the part '{name}' is the recorded one.")
+            parts[name] = replace(spare[name], recorded=True)
         elif name in kept and kept[name].inputs == inputs and not kept[name].recorded:
             parts[name] = kept[name]
         else:

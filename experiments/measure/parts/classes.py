@@ -74,7 +74,9 @@ def _source(subject: Subject) -> Values:
 
     def beyond(groups: np.ndarray) -> Values:
         chance = each(lambda d: controls.shuffled_nmi(d.steps.first, d.classes, groups[d.rows], rng))
-        return {"nmi": estimate(chance), "gain": estimate(each(lambda d: d.agreement("first").nmi) - chance)}
+        gain = each(lambda d: d.agreement("first").nmi) - chance
+        guessed = controls.guessed_from(groups, words.classes)
+        return {"nmi": estimate(chance), "gain": estimate(gain), "guessed": guessed}
 
     purity, majority = each(lambda d: d.agreement("first").purity), each(lambda d: d.agreement("first").majority)
     elbows = np.array([clustering.elbow(draw.points, seed).clusters or 0 for draw in after])  # 0 for none
@@ -83,7 +85,7 @@ def _source(subject: Subject) -> Values:
         "purity": estimate(purity),
         "majority": estimate(majority),
         "purity_gain": estimate(purity - majority),
-        "shuffled": beyond(np.zeros(len(words.ids))),
+        "shuffled": beyond(np.zeros(len(words.ids), int)),
         "frequency": beyond(np.log2(words.counts).astype(int)),
         "suffix": beyond(np.unique([form[-_SUFFIX:] for form in words.forms], return_inverse=True)[1]),
         "split": estimate(each(_split)),

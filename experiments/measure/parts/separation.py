@@ -78,7 +78,8 @@ def _recovered(subject: Subject) -> Values:
     (tokens, positions), states = _terms(subject, "encoder"), text.states["encoder.combiner"]
     if not np.allclose(states, tokens[text.ids] + positions[text.positions], atol=1e-2 * np.abs(states).max(initial=0)):
         raise TooLittleData("The recovery needs a combiner that adds a token's term to a position's, and this doesn't.")
-    rate = subject.run.config.model.dropout
+    stack, rate = subject.model.encoder, subject.run.config.model.dropout
+    states = np.asarray(stack.combiner(stack.semantic(text.ids), stack.encoding[text.positions], training=True))
     kept = np.random.default_rng(subject.settings.seed).random(states.shape) >= rate
     token, position = nearest_sum(states * kept / (1 - rate), tokens, positions)
     right_token, right_position = token == text.ids, position == text.positions

@@ -1,4 +1,4 @@
-"""Move a sentence's words to later positions, as text put before them would (claim 9). [START] stays at 0."""
+"""Move a sentence to later positions (claim 9)."""
 
 import numpy as np
 
@@ -14,10 +14,15 @@ from transformer.sentences import PAD
 _SHIFT = 10  # positions: a short sentence
 
 
-def _shifted(positional: np.ndarray, _: np.ndarray) -> np.ndarray:
-    length, width = positional.shape[1:]
-    positional[:, 1:] = positional_encoding(length + _SHIFT, width)[1 + _SHIFT :]
-    return positional
+def shifter(first: int) -> Change:
+    """Move every token from position `first` on."""
+
+    def shifted(positional: np.ndarray, _: np.ndarray) -> np.ndarray:
+        length, width = positional.shape[1:]
+        positional[:, first:] = positional_encoding(length + _SHIFT, width)[first + _SHIFT :]
+        return positional
+
+    return shifted
 
 
 def _scrambler(seed: int) -> Change:
@@ -56,9 +61,10 @@ def _effect(subject: Subject, change: Change) -> Values:
 def _measure(subject: Subject) -> Values:
     return {
         "shift": _SHIFT,
-        "shifted": _effect(subject, _shifted),
+        "shifted": _effect(subject, shifter(0)),
+        "after_start": _effect(subject, shifter(1)),
         "scrambled": _effect(subject, _scrambler(subject.settings.seed)),
-        "untrained": _effect(subject.untrained, _shifted),
+        "untrained": _effect(subject.untrained, shifter(0)),
     }
 
 
