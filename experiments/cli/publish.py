@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from experiments.cli import _options as options
+from transformer import storage
 from transformer.corpus import CorpusSpec
 from transformer.run import Run
 
@@ -10,23 +11,32 @@ from transformer.run import Run
 @click.command("publish")
 @click.argument("runs", metavar="RUN...", type=options.FOLDER, nargs=-1, required=True)
 @click.option("--weights", is_flag=True, help="Ship this run's weights and measurements, in place of those that ship.")
-@click.option("--to", type=options.FOLDER, default="experiments/published", help="The published folder of a checkout.")
+@click.option("--checkout", type=options.FOLDER, default=".", help="The project's folder.")
 @options.corpus
 @options.treebanks
 @options.out
 def command(
-    runs: tuple[Path, ...], weights: bool, to: Path, corpus: CorpusSpec, treebanks: Path | None, out: Path
+    runs: tuple[Path, ...], weights: bool, checkout: Path, corpus: CorpusSpec, treebanks: Path | None, out: Path
 ) -> None:
-    """Copy finished runs into the project, for those who maintain it."""
-    from experiments import selection
+    """Copy finished runs into the project, and update its docs."""
+    from experiments import publishing, results, selection
+    from experiments.evaluation import evaluate
     from experiments.measuring import measure_run
-    from experiments.publishing import check_publishable, publish
+    from figures.catalogue import draw
 
     if weights and len(runs) > 1:
         raise click.UsageError("Only one run ships its weights. Give --weights a single run.")
-    opened = [Run.open(folder) for folder in runs]
+    to, opened = checkout / "experiments/published", [Run.open(folder) for folder in runs]
+    if weights and treebanks is None and opened[0].corpus_name != "toy":
+        raise click.UsageError("Published measurements need gold tags. Give --treebanks.")
     for run in opened:
-        check_publishable(run, to)
+        publishing.check_publishable(run, to)
     for run in opened:
-        measurements = measure_run(run, selection.corpus_of(run, corpus), treebanks, out) if weights else None
-        click.echo(publish(run, to, measurements))
+        if weights:
+            prepared = selection.corpus_of(run, corpus)
+            measurements = measure_run(run, prepared, treebanks, out)
+            publishing.publish_weights(run, to, measurements, evaluate(run, prepared))
+            with storage.replacing(checkout / "docs/first_helix.png") as file:
+                file.write(draw(measurements, [], out, "7")[0].files[0].read_bytes())
+        click.echo(publishing.publish(run, to))
+    results.update_pages(checkout, to)

@@ -1,0 +1,116 @@
+"""The tables of results in the README and the docs, made from the published runs so that no number is typed in."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from experiments import publishing
+from experiments.claims import judge, short_table
+from experiments.comparison import Method, families
+from experiments.measurements import Measurements
+from transformer import storage
+from transformer.run import Run, find_runs
+
+PAGES = ("README.md", "docs/results.md")
+_BLOCK = re.compile(r"(<!-- helix publish: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def tables(published: Path) -> dict[str, str]:
+    runs, shipped = find_runs(published), publishing.published_run(published)
+    measurements = Measurements.open(shipped.folder / publishing.MEASUREMENTS)
+    claims = judge(measurements, runs)
+    return {
+        "model": _model(shipped),
+        "losses": _losses(runs),
+        "runs": _runs(runs),
+        "claims": f"Measured on {shipped.description}.\n\n{short_table(claims)}",
+        "controls": _table(("", "Reason", "Control"), ((str(c.number), c.reason, c.control or "") for c in claims)),
+        "interventions": _interventions(measurements["interventions"]),
+    }
+
+
+def filled(page: str, blocks: dict[str, str]) -> str:
+    return _BLOCK.sub(lambda match: f"{match[1]}{blocks[match[2]]}{match[3]}", page)
+
+
+def update_pages(checkout: Path, published: Path) -> None:
+    blocks = tables(published)
+    for path in (checkout / page for page in PAGES):
+        storage.write_text(path, filled(path.read_text("utf-8"), blocks))
+
+
+def _model(run: Run) -> str:
+    scores = json.loads((run.folder / publishing.SCORES).read_bytes())
+    rows = [
+        ("run", f"`{run.name}`: {run.description}"),
+        ("parameters", f"{sum(array.size for array in run.weights().values()):,}"),
+        ("trained on", "; then ".join(dict.fromkeys(map(_environment, run.environments)))),
+        ("validation loss, accuracy", f"{scores['validation_loss']:.3f}, {scores['validation_accuracy']:.3f}"),
+    ]
+    for key, name in (("test_bleu", "BLEU"), ("test_bleu_13a", "BLEU, stricter on spacing"), ("test_chrf", "chrF")):
+        rows.append((f"test {name}", f"{scores[key]:.1f} (`{scores[f'{key}_signature']}`)"))
+    if "float16_loss_change" in scores:
+        rows.append(("what float16 adds to the validation loss", f"{scores['float16_loss_change']:+.6f}"))
+    return _table(("The published model", ""), rows)
+
+
+def _losses(runs: Sequence[Run]) -> str:
+    rows = []
+    for family in families(runs):
+        for method in family.methods:
+            against = ""
+            if paired := family.against_add(method):
+                against = f"{paired.mean[-1]:+.3f}" + ("" if paired.margin is None else f" ± {paired.margin[-1]:.3f}")
+            loss = np.mean(list(method.finals("validation_loss").values()))
+            command = f"`{_command(family.preset, method)}`"
+            rows.append((family.preset, family.label(method), str(len(method.runs)), f"{loss:.3f}", against, command))
+    return _table(("Preset", "Combiner", "Seeds", "Validation loss", "Against add", "Command, for each `--seed`"), rows)
+
+
+def _command(preset: str, method: Method) -> str:
+    w = f" --w {method.model.w:g}" * (method.model.combiner == "weighted")
+    return f"helix train --preset {preset} --combiner {method.model.combiner}{w}"
+
+
+def _interventions(found: dict[str, Any]) -> str:
+    def shown(effects: dict[str, Any], key: str) -> list[str]:
+        own = f"{effects['position'][key]['value']:+.3f} ± {effects['position'][key]['margin']:.3f}"
+        random = np.mean([effect[key]["value"] for name, effect in effects.items() if name.startswith("random")])
+        return [own, f"{effects['equal_variance'][key]['value']:+.3f}", f"{random:+.3f}"]
+
+    move = f"move {found['steps']} positions on"
+    changes = (
+        ("remove", "loss", "remove: loss"),
+        ("move", "loss", f"{move}: loss"),
+        ("move", "centre", f"{move}: cross-attention's centre"),
+    )
+    rows = (
+        (f"`{stage}`", name, *shown(values[experiment], key))
+        for stage, values in found["stages"].items()
+        if "problem" not in values
+        for experiment, key, name in changes
+    )
+    return _table(("After", "Change", "The curve's dimensions", "Equal variance", "Random"), rows)
+
+
+def _runs(runs: Sequence[Run]) -> str:
+    rows = []
+    for run in runs:
+        last = run.history()[-1]
+        numbers = [f"{last[name]:.3f}" for name in ("train_loss", "validation_loss", "validation_accuracy")]
+        rows.append((f"`{run.name}`", str(last["epoch"]), *numbers, _environment(run.environments[-1])))
+    return _table(("Run", "Epochs", "Training loss", "Validation loss", "Accuracy", "Trained on"), rows)
+
+
+def _environment(environment: dict) -> str:
+    backend, versions = environment["backend"], environment["versions"]
+    return f"{environment['device']}, {backend} {versions.get(backend, '')}, keras {versions['keras']}"
+
+
+def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [head, ["---"] * len(head), *rows]
+    return "".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |\n" for line in lines)
