@@ -4,13 +4,16 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
-from experiments import publishing
+from experiments import publishing, results, selection
 from experiments.cli import main
+from transformer.corpus import CorpusSpec
+from transformer.prepared import prepare
 from transformer.run import Run, find_runs
 
 ROOT = Path(__file__).parent.parent
@@ -108,24 +111,43 @@ def test_the_published_measurements_give_every_figure_and_the_report():
     assert publishing.published_run().description in report
 
 
+def test_the_docs_show_the_published_numbers():
+    blocks = results.tables(publishing.PUBLISHED)
+    pages = [(ROOT / page).read_text() for page in results.PAGES]
+    assert [results.filled(page, blocks) for page in pages] == pages
+    assert all(block in "".join(pages) for block in blocks.values())
+
+
 def test_a_run_is_published_and_measured_afresh(toy_run, monkeypatch):
-    published = Path("experiments/published")
-    published.mkdir(parents=True)
-    stored = find_runs(ROOT / "tests/data/runs_v1/finished")[0]
-    helix("publish", stored.folder)
-    assert sorted(path.name for path in (published / stored.name).iterdir()) == ["history.csv", "run.json"]
-    assert (
-        "not finished" in helix("publish", find_runs(ROOT / "tests/data/runs_v1/unfinished")[0].folder, status=1).stderr
-    )
+    published = Path(shutil.copytree(publishing.PUBLISHED, "experiments/published"))
+    Path("docs").mkdir()
+    for page in results.PAGES:
+        shutil.copy(ROOT / page, page)
+    finished, unfinished = (find_runs(ROOT / "tests/data/runs_v1" / name)[0] for name in ("finished", "unfinished"))
+    assert "not finished" in helix("publish", unfinished.folder, status=1).stderr
+    helix("publish", finished.folder)
+    assert sorted(path.name for path in (published / finished.name).iterdir()) == ["history.csv", "run.json"]
+    assert finished.name in Path("docs/results.md").read_text()
     helix("publish", toy_run.folder, "--weights")
+    assert list(published.glob("*/weights.npz")) == [published / toy_run.name / "weights.npz"]
     assert Run.open(published / toy_run.name).weights_digest() == toy_run.weights_digest()
+    assert toy_run.description in Path("README.md").read_text()
 
     monkeypatch.setattr(publishing, "PUBLISHED", published.resolve())
     assert "your own runs" in helix("reproduce", "--runs", toy_run.folder.parent, "--figure", "7").stderr
     fresh = helix("reproduce", "--data", "toy", "--out", "fresh", "--figure", "epochs")
     assert "Measured afresh" in fresh.stderr and "Every value agrees" in fresh.stderr
+    again = helix("reproduce", "--data", "toy", "--out", "fresh", "--figure", "epochs")
+    assert "afresh" not in again.stderr and "measured earlier" in again.stderr
     assert "recorded" in json.loads(Path("fresh/figures/epochs.json").read_text())["source"]
     assert "another corpus" in helix("reproduce", "--data", ROOT / "tests/data/prepared_v1", status=1).stderr
+
+
+def test_a_runs_corpus_is_read_in_the_runs_direction(toy_run):
+    Path("pairs.tsv").write_text("de\tfi\n" + "".join(f"haus {n}\ttalo {n}\n" for n in range(40)))
+    reverse = prepare(CorpusSpec("pairs.tsv", ("fi", "de")))
+    run = replace(toy_run, fingerprint=reverse.fingerprint, languages=reverse.languages)
+    assert selection.corpus_of(run, CorpusSpec("pairs.tsv")).languages == ("fi", "de")
 
 
 def test_make_passes_its_variables_on_as_text(tmp_path):
