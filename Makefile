@@ -63,7 +63,7 @@ bench: $(INSTALLED) ## Time training and decoding beside the tutorial's way
 	@$(BIN)/helix bench $(call flag,PRESET,--preset) $(CORPUS) $(call flag,DEVICE,--device) $(ARGS)
 
 test: $(TESTABLE) ## Run the tests
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(TESTABLE) ## Run ruff on all code, and mypy on the source
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ from transformer.corpus import CorpusSpec
 from transformer.prepared import prepare
 from transformer.training import train
 
+runtime.choose(threads=1)  # the files run side by side, and a tiny model gains nothing from more
 runtime.start()  # before any test module imports Keras
 
 

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 
 from experiments import publishing, results, selection
 from experiments.cli import main
+from experiments.measure import Settings
 from transformer.corpus import CorpusSpec
 from transformer.prepared import prepare
 from transformer.run import Run, find_runs
@@ -119,6 +120,8 @@ def test_the_docs_show_the_published_numbers():
 
 
 def test_a_run_is_published_and_measured_afresh(toy_run, monkeypatch):
+    few = Settings(sentences=100, epoch_sentences=20, tsne_iterations=260, resamples=2, validation_sentences=16)
+    monkeypatch.setattr(Settings, "for_preset", lambda _: few)
     published = Path(shutil.copytree(publishing.PUBLISHED, "experiments/published"))
     Path("docs").mkdir()
     for page in results.PAGES:

@@ -183,7 +183,7 @@ def test_a_seed_gives_every_combiner_the_same_start():
 def test_every_combiner_reloads_in_a_new_process(tmp_path):
     expected = {}
     for name in combiner_classes():
-        model = scrambled(tiny(combiner=name, w=0.25, dropout=0.2, layers=1))
+        model = scrambled(tiny(combiner=name, w=0.25 if name == "weighted" else 1, dropout=0.2, layers=1))
         model.save(tmp_path / f"{name}.keras")
         expected[name] = logits(model)
     script = f"""

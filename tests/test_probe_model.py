@@ -47,7 +47,7 @@ def test_the_missing_extra_is_named(probe, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     result = probe("--model", "any")
     assert result.exit_code == 1
-    assert 'pip install ".[huggingface]"' in result.stderr
+    assert 'pip install -e ".[huggingface]"' in result.stderr
 
 
 def test_the_way_a_text_was_saved_does_not_reach_the_tokenizer(probe, tmp_path, monkeypatch):
