@@ -62,8 +62,9 @@ evaluate: $(INSTALLED) ## Score a run: loss, accuracy, BLEU and chrF
 bench: $(INSTALLED) ## Time training and decoding beside the tutorial's way
 	@$(BIN)/helix bench $(call flag,PRESET,--preset) $(CORPUS) $(call flag,DEVICE,--device) $(ARGS)
 
+test: export OMP_NUM_THREADS = 1
 test: $(TESTABLE) ## Run the tests
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(TESTABLE) ## Run ruff on all code, and mypy on the source
 	$(BIN)/ruff check .
