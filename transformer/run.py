@@ -96,6 +96,10 @@ class Run:
                 "Give the run's own corpus as --data, with the --columns that it was trained with."
             )
 
+    def check_whole(self) -> None:
+        """Say which file of a finished run is missing or damaged, if one is."""
+        self.history(), self.vocabularies(), self.weights()
+
     def history(self) -> list[dict[str, Any]]:
         """A row for each epoch, with `COLUMNS`."""
         path = self.folder / HISTORY

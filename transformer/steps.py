@@ -16,7 +16,7 @@ Step = Callable[[Batch], Any]
 
 
 class Steps:
-    """`train` and `validate` take a batch from `pack`, and return the sums of `score`.
+    """`train` takes a batch from `pack`, and returns the sums of `score`. `validate` scores a whole split.
 
     JAX always compiles with XLA. TensorFlow does if `xla` is set, which pays on a GPU only.
     """

@@ -1,7 +1,5 @@
 """The training loop."""
 
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +20,7 @@ from transformer.optimizer import make_optimizer
 from transformer.prepared import Prepared
 from transformer.progress import progress, say
 from transformer.run import RECORD, REMEDY, WEIGHTS, Run
+from transformer.signals import deferred_signals
 from transformer.steps import Steps
 
 CHECKPOINT_SECONDS = 120
@@ -74,7 +73,7 @@ class Trainer:
         bar = progress(
             None, self.config.model.method, total=self.total_steps, initial=state.step, unit="step", smoothing=0.02
         )
-        with bar, _deferred_signals() as stopping:
+        with bar, deferred_signals() as stopping:
             for indices, ends_epoch in self._batches():
                 sums = self.steps.train(self.steps.pack(pairs, indices))
                 if not np.isfinite(sums).all():
@@ -165,18 +164,3 @@ def _precision(policy: str) -> Iterator[None]:
         yield
     finally:
         keras.config.set_dtype_policy(before)
-
-
-@contextmanager
-def _deferred_signals() -> Iterator[list[int]]:
-    """Collect SIGTERM and Ctrl-C in a list, and raise the first again afterwards."""
-    received: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    handlers = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
-    try:
-        yield received
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-    if received:
-        signal.raise_signal(received[0])

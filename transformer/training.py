@@ -38,7 +38,7 @@ def train(
     """
     folder = run_folder(config, prepared, runs)
     if run := finished_run(config, prepared, runs):
-        run.history(), run.vocabularies(), run.weights()  # each says if its file is missing or damaged
+        run.check_whole()
         say(f"{folder} is finished already.")
         return run
     folder.mkdir(parents=True, exist_ok=True)

@@ -17,6 +17,7 @@ from transformer.errors import HelixError
 from transformer.prepared import Prepared
 from transformer.progress import say
 from transformer.run import Run
+from transformer.signals import noted_signals
 from transformer.training import finished_run, run_folder
 
 _POLL_SECONDS = 0.25
@@ -60,7 +61,7 @@ def train_all(
         needed.mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=logs)).absolute()
     jobs = [Job.of(config, prepared, runs, folder) for config in left]
-    with _noted_signals() as signals, Watcher(jobs, len(prepared.train)) as watcher:
+    with noted_signals() as signals, Watcher(jobs, len(prepared.train)) as watcher:
         try:
             slots = pool.start(jobs)
             while jobs and not signals:
@@ -95,18 +96,7 @@ def _stored(config: RunConfig, prepared: Prepared, runs: Path) -> Outcome:
     name = run_folder(config, prepared, runs).name
     try:
         if run := finished_run(config, prepared, runs):
-            run.history(), run.vocabularies(), run.weights()  # each says if its file is missing or damaged
+            run.check_whole()
     except HelixError as error:
         return Outcome(name, error=str(error))
     return Outcome(name, run)
-
-
-@contextmanager
-def _noted_signals() -> Iterator[list[int]]:
-    received: list[int] = []
-    before = {n: signal.signal(n, lambda number, _: received.append(number)) for n in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield received
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
