@@ -19,7 +19,6 @@ _Family = Callable[[Generator, np.ndarray, int], _Shape]
 @dataclass(frozen=True)
 class GeneratedCurve:
     states: np.ndarray
-    noise: float
     period: float | None  # of a true helix, in positions and on average
 
 
@@ -130,4 +129,4 @@ def generate(family: str, rng: Generator) -> GeneratedCurve:
     scatter = noise * (_off_line(curve) if _off_line(curve) > 1e-9 * spread else spread)
     states = curve @ np.linalg.qr(rng.normal(size=(width, curve.shape[1]))).Q.T
     states += scatter / np.sqrt(width) * rng.normal(size=states.shape) + 3 * spread * rng.normal(size=width)
-    return GeneratedCurve(states * _log_uniform(rng, 1e-3, 1e3), float(noise), turns and (count - 1) / turns)
+    return GeneratedCurve(states * _log_uniform(rng, 1e-3, 1e3), turns and (count - 1) / turns)

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from experiments import publishing, selection
+from experiments.agreement import TOLERANCE, differences
 from experiments.measure import measure
-from experiments.measurements import RECORD, TOLERANCE, Measurements, differences
+from experiments.measurements import RECORD, Measurements
 from transformer.corpus import CorpusSpec
 from transformer.errors import HelixError
 from transformer.prepared import Prepared

@@ -6,8 +6,9 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase, SubFigure
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 from experiments.measurements import Measurements
+from experiments.stages import stages_of
 from figures.style import GREY, WIDTH, new_figure
 
 _LANGUAGES = {"en": "English", "pt": "Portuguese", "es": "Spanish", "fr": "French", "de": "German", "it": "Italian"}
@@ -29,7 +30,7 @@ def language(measured: Measurements, side: str) -> str:
 
 
 def stages(measured: Measurements, side: str) -> list[str]:
-    return [f"{side}.{layer}" for layer in ("combiner", *range(1, measured.layers + 1))]
+    return stages_of(side, measured.layers)
 
 
 def mid_decoder(measured: Measurements) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 from experiments.measurements import Measurements
 from figures._entries import ENTRIES, RUNS, Entry
 from figures._labels import explain, sheet

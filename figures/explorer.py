@@ -12,9 +12,11 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
+from experiments.analysis.errors import TooLittleData
 from experiments.analysis.helix import helix_test
-from experiments.analysis.pca import TooLittleData, curve_pca
+from experiments.analysis.pca import curve_pca
 from experiments.measurements import Measurements
+from experiments.stages import SIDES
 from figures import _cluster_panels as clusters
 from figures import _curve_panels as curves
 from figures import digrams, style
@@ -23,7 +25,6 @@ from figures.catalogue import Drawn
 
 Values = dict[str, Any]
 
-_SIDES = ("encoder", "decoder")
 _WAYS = {"long": "Long sentences", "sample": "Random sentences", "padded": "Random, with padding"}
 _SYMBOLS = {  # Plotly's names for Matplotlib's markers
     "o": "circle",
@@ -42,7 +43,7 @@ def explorer_data(measured: Measurements, drawn: Sequence[Drawn] = ()) -> Values
     return {
         "run": measured.description,
         "toy": measured.preset == "toy",
-        "languages": {side: language(measured, side) for side in _SIDES},
+        "languages": {side: language(measured, side) for side in SIDES},
         "layers": measured.layers,
         "camera": {"elevation": curves.ELEVATION, "azimuth": curves.AZIMUTH},
         "style": {"ink": style.INK, "grey": style.GREY, "pale": style.PALE, "sequential": _colour_scale()},
@@ -50,7 +51,7 @@ def explorer_data(measured: Measurements, drawn: Sequence[Drawn] = ()) -> Values
         "epochs": _epochs(measured, drawn),
         "recorded": "epochs" in measured and measured.parts["epochs"].recorded,
         "maps": _map_kinds(measured),
-        "words": {side: _words(measured, side) for side in _SIDES if _holds(measured, "words")},
+        "words": {side: _words(measured, side) for side in SIDES if _holds(measured, "words")},
     }
 
 
@@ -83,8 +84,8 @@ def _curve_kinds(measured: Measurements) -> Values:
             averages = measured["averages"][way]
             kinds[way] = {"name": name, "views": {stage: _view(make, at) for stage, at in averages.items()}}
     if _holds(measured, "positions"):
-        for kind, name, keys in (("zero", "Combiner, with S = 0", _SIDES), ("raw", "Raw P", ("raw", "raw"))):
-            vectors = zip(_SIDES, (measured["positions"][key] for key in keys), strict=True)
+        for kind, name, keys in (("zero", "Combiner, with S = 0", SIDES), ("raw", "Raw P", ("raw", "raw"))):
+            vectors = zip(SIDES, (measured["positions"][key] for key in keys), strict=True)
             views = {stages(measured, side)[0]: _view(_curve, curve, 0) for side, curve in vectors}
             kinds[kind] = {"name": name, "views": views}
     return kinds
@@ -144,7 +145,7 @@ def _group(name: str, colour: str, marker: str) -> Values:
 def _map_kinds(measured: Measurements) -> Values:
     if not _holds(measured, "words"):
         return {}
-    found = {stage: at for side in _SIDES for stage, at in measured["words"][side]["stages"].items()}
+    found = {stage: at for side in SIDES for stage, at in measured["words"][side]["stages"].items()}
     views = {
         stage: _view(_map, measured, at, clusters.method(measured, stage.partition(".")[0]))
         for stage, at in found.items()

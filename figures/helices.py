@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from experiments.analysis.pca import TooLittleData, curve_pca
+from experiments.analysis.errors import TooLittleData
+from experiments.analysis.pca import curve_pca
 from experiments.claims.position import decoder_helices, helix_sentence, positional_components
 from experiments.measurements import Measurements
 from figures import _curve_panels as panels

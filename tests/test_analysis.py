@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from experiments.analysis import clustering, decomposition, scores
-from experiments.analysis.pca import TooLittleData, curve_pca, pca
+from experiments.analysis.errors import TooLittleData
+from experiments.analysis.pca import curve_pca, pca
 
 
 @pytest.fixture

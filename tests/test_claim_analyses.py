@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from experiments.analysis import alignment, cluster_controls, geometry, recovery
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 from experiments.analysis.resampling import estimate, means, resample, type_means
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from planted_run import TAGS, TREEBANKS, WORDS, PlantedRun, corpus, helix, measure
 
+from experiments.agreement import differences
 from experiments.measure import Settings
 from experiments.measure.states import read_states
-from experiments.measurements import Measurements, differences
+from experiments.measurements import Measurements
 from transformer.batches import pad
 from transformer.errors import HelixError
 from transformer.toy import toy_treebanks

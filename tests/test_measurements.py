@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from experiments.measurements import Measurements, differences
+from experiments.agreement import differences
+from experiments.measurements import Measurements
 from transformer.errors import HelixError
 
 VERSION_1 = Path(__file__).parent / "data" / "measurements_v1"  # as the first release wrote it: never make it again

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 
 
 def moved_weight(before: np.ndarray, after: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from kneed import KneeLocator
 from sklearn.cluster import KMeans
 from sklearn.manifold import TSNE
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 
 _FIRST_STEP, _SECOND_STEP = 3, 2  # the paper's numbers of clusters
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ A subspace is (width, dimensions), with orthonormal columns.
 import numpy as np
 from scipy.linalg import subspace_angles
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 
 
 def arch_score(plane: np.ndarray) -> float:

@@ -4,11 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from transformer.errors import HelixError
-
-
-class TooLittleData(HelixError):
-    """An analysis has too little to work on. Measuring keeps the message, and the figure shows it."""
+from experiments.analysis.errors import TooLittleData
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from experiments.analysis.decomposition import group_means
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 
 _RIDGE = 0.1  # of the mean variance of a double delta's coordinates
 

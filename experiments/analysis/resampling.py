@@ -11,7 +11,7 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 
 _FEWEST = 10  # sentences
 

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 from experiments.claims import position, training, words
 from experiments.claims.verdicts import Check, Finding, Verdict
 from experiments.comparison import families

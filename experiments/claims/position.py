@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from experiments.analysis.errors import TooLittleData
 from experiments.analysis.geometry import arch_score
 from experiments.analysis.helix import helix_test
-from experiments.analysis.pca import Components, TooLittleData, curve_pca
+from experiments.analysis.pca import Components, curve_pca
 from experiments.claims.verdicts import Check, Finding, Verdict, above, below, exact, values
 from experiments.measurements import Measurements
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from experiments.analysis.errors import TooLittleData
 from experiments.analysis.paired import paired_difference
-from experiments.analysis.pca import TooLittleData
 from experiments.claims.verdicts import Check, Finding, below
 from experiments.comparison import Family, Method, mean_finals, shared_seeds
 from experiments.presets import PAPER_W, PRESETS

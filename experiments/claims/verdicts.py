@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 from experiments.measurements import Measurements
 
 Verdict = Literal["supported", "not supported", "inconclusive", "not measured"]
@@ -70,9 +70,9 @@ def _signed(value: float, style: str) -> str:
     return f"{value:{style}}".replace("-", "−")
 
 
-def values(measured: Measurements | None, part: str, *keys: str) -> Any:
+def values(measured: Measurements, part: str, *keys: str) -> Any:
     """What is stored under these keys. If it is missing, the error says why, and the claim is not measured."""
-    if measured is None or part not in measured:
+    if part not in measured:
         raise TooLittleData(f"The measurements have no part '{part}'. Run `helix measure` on the run.")
     found = measured[part]
     for key in keys:

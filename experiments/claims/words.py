@@ -1,6 +1,6 @@
 """The rules of the claims about words: 12 to 15, and 18. docs/claims.md gives the reasons for the thresholds."""
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 from experiments.claims.position import STEADY
 from experiments.claims.verdicts import Check, Finding, Verdict, above, below, exact, values
 from experiments.measurements import Measurements

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 
 Values = dict[str, Any]
 

@@ -11,7 +11,6 @@ from transformer.errors import HelixError
 from transformer.progress import progress
 from transformer.sentences import PAD, Pairs
 
-SIDES = ("encoder", "decoder")
 _BATCH = 64
 
 

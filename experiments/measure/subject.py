@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 from experiments.analysis.resampling import resample
 from experiments.analysis.scores import UNTAGGED
 from experiments.measure.passes import Batches, Pass, run_pass
 from experiments.measure.recipe import Settings
-from experiments.measure.states import SIDES, Tokens, read_states
+from experiments.measure.states import Tokens, read_states
+from experiments.stages import SIDES, stages_of
 from transformer.batches import pad
 from transformer.prepared import Prepared
 from transformer.run import Run
@@ -162,7 +163,7 @@ class Subject:
         return max(1, self.run.config.model.layers // 2)
 
     def stages(self, side: str) -> list[str]:
-        return [f"{side}.{layer}" for layer in ("combiner", *range(1, self.run.config.model.layers + 1))]
+        return stages_of(side, self.run.config.model.layers)
 
     @property
     def encoder_output(self) -> str:

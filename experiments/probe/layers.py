@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from experiments.analysis.decomposition import join_halves
+from experiments.analysis.errors import TooLittleData
 from experiments.analysis.helix import MAX_POSITIONS, MIN_POSITIONS, HelixResult, helix_test
-from experiments.analysis.pca import Components, TooLittleData, curve_pca
+from experiments.analysis.pca import Components, curve_pca
 from transformer.errors import HelixError
 
 _FEWEST, _ENOUGH = 20, 100  # sentences that the last position should keep

@@ -7,8 +7,9 @@ import numpy as np
 from experiments.analysis.decomposition import average_sentence
 from experiments.analysis.pca import curve_pca
 from experiments.measure.recipe import Recipe, Values, explained
-from experiments.measure.states import SIDES, Tokens
+from experiments.measure.states import Tokens
 from experiments.measure.subject import Subject
+from experiments.stages import SIDES
 from transformer.sentences import PAD
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from experiments.analysis import cluster_controls as controls
 from experiments.analysis import clustering, scores
 from experiments.analysis.decomposition import next_tokens, single_deltas
-from experiments.analysis.pca import TooLittleData, pca
+from experiments.analysis.errors import TooLittleData
+from experiments.analysis.pca import pca
 from experiments.analysis.resampling import estimate, type_means
 from experiments.measure.parts.words import DIMENSIONS
 from experiments.measure.recipe import Recipe, Values, explained

@@ -3,8 +3,8 @@
 import numpy as np
 
 from experiments.analysis import geometry
+from experiments.analysis.errors import TooLittleData
 from experiments.analysis.helix import helix_test
-from experiments.analysis.pca import TooLittleData
 from experiments.analysis.resampling import estimate
 from experiments.measure.passes import Change, run_pass
 from experiments.measure.recipe import Recipe, Values, explained

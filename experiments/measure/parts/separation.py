@@ -4,12 +4,12 @@ import numpy as np
 
 from experiments.analysis import geometry
 from experiments.analysis.decomposition import single_deltas
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 from experiments.analysis.recovery import nearest_sum
 from experiments.analysis.resampling import estimate, means, type_means
 from experiments.measure.recipe import Recipe, Values, explained
-from experiments.measure.states import SIDES
 from experiments.measure.subject import Subject
+from experiments.stages import SIDES
 
 _SEMANTIC_SHARE = 8  # the semantic subspace has one in this many of the dimensions
 _RANDOM_SUBSPACES = 1000

@@ -6,8 +6,8 @@ from experiments.analysis.decomposition import single_deltas
 from experiments.analysis.resampling import estimate, means
 from experiments.measure.passes import Change, Pass, run_pass
 from experiments.measure.recipe import Recipe, Values
-from experiments.measure.states import SIDES
 from experiments.measure.subject import Subject
+from experiments.stages import SIDES
 from transformer.positions import positional_encoding
 from transformer.sentences import PAD
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from experiments.analysis.decomposition import single_deltas
-from experiments.analysis.pca import TooLittleData
+from experiments.analysis.errors import TooLittleData
 from experiments.analysis.recovery import ambiguous, probe
 from experiments.analysis.resampling import estimate, means
 from experiments.measure.recipe import Recipe, Values, explained
