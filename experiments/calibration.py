@@ -10,6 +10,7 @@ from scipy.stats import binomtest
 
 from experiments.analysis.helix import helix_test
 from experiments.generated_curves import FAMILIES, HELICES, LOOK_ALIKES, generate
+from experiments.markdown import table
 from transformer.progress import progress
 
 _CURVES = 300
@@ -54,16 +55,14 @@ def calibrate(curves: int = _CURVES, seed: int = _SEED) -> list[Row]:
 
 
 def markdown(rows: list[Row]) -> str:
-    lines = ["| family | helix | inconclusive | not a helix | passed | 95% interval | target |", "| --- " * 7 + "|"]
+    lines = []
     for row in rows:
         low, high = binomtest(row.passed, row.curves).proportion_ci()
         target = f"at least {_MIN_FOUND:.0%}" if row.family in HELICES else f"at most {_MAX_MISTAKEN:.0%}"
         outcome = {True: f"{target}: met", False: f"{target}: MISSED", None: "none"}[row.meets_target]
-        lines.append(
-            f"| {row.family} | {row.helix} | {row.inconclusive} | {row.not_a_helix} "
-            f"| {row.passed / row.curves:.1%} | {low:.1%} to {high:.1%} | {outcome} |"
-        )
-    return "\n".join(lines)
+        counts = map(str, (row.helix, row.inconclusive, row.not_a_helix))
+        lines.append((row.family, *counts, f"{row.passed / row.curves:.1%}", f"{low:.1%} to {high:.1%}", outcome))
+    return table(("family", "helix", "inconclusive", "not a helix", "passed", "95% interval", "target"), lines)
 
 
 @click.command()
@@ -72,7 +71,7 @@ def markdown(rows: list[Row]) -> str:
 def main(curves: int, seed: int) -> None:
     """Print the helix test's calibration table. The exit status is 1 if a family misses its target."""
     rows = calibrate(curves, seed)
-    click.echo(markdown(rows))
+    click.echo(markdown(rows), nl=False)
     if any(row.meets_target is False for row in rows):
         raise SystemExit(1)
 

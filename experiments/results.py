@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from experiments import publishing
 from experiments.claims import judge, short_table
 from experiments.comparison import Method, families
+from experiments.markdown import table
 from experiments.measurements import Measurements
 from transformer import storage
 from transformer.run import Run, find_runs
@@ -28,7 +29,7 @@ def tables(published: Path) -> dict[str, str]:
         "losses": _losses(runs),
         "runs": _runs(runs),
         "claims": f"Measured on {shipped.description}.\n\n{short_table(claims)}",
-        "controls": _table(("", "Reason", "Control"), ((str(c.number), c.reason, c.control or "") for c in claims)),
+        "controls": table(("", "Reason", "Control"), ((str(c.number), c.reason, c.control or "") for c in claims)),
         "interventions": _interventions(measurements["interventions"]),
     }
 
@@ -55,7 +56,7 @@ def _model(run: Run) -> str:
         rows.append((f"test {name}", f"{scores[key]:.1f} (`{scores[f'{key}_signature']}`)"))
     if "float16_loss_change" in scores:
         rows.append(("what float16 adds to the validation loss", f"{scores['float16_loss_change']:+.6f}"))
-    return _table(("The published model", ""), rows)
+    return table(("The published model", ""), rows)
 
 
 def _losses(runs: Sequence[Run]) -> str:
@@ -68,7 +69,7 @@ def _losses(runs: Sequence[Run]) -> str:
             loss = np.mean(list(method.finals("validation_loss").values()))
             command = f"`{_command(family.preset, method)}`"
             rows.append((family.preset, family.label(method), str(len(method.runs)), f"{loss:.3f}", against, command))
-    return _table(("Preset", "Combiner", "Seeds", "Validation loss", "Against add", "Command, for each `--seed`"), rows)
+    return table(("Preset", "Combiner", "Seeds", "Validation loss", "Against add", "Command, for each `--seed`"), rows)
 
 
 def _command(preset: str, method: Method) -> str:
@@ -94,7 +95,7 @@ def _interventions(found: dict[str, Any]) -> str:
         if "problem" not in values
         for experiment, key, name in changes
     )
-    return _table(("After", "Change", "The curve's dimensions", "Equal variance", "Random"), rows)
+    return table(("After", "Change", "The curve's dimensions", "Equal variance", "Random"), rows)
 
 
 def _runs(runs: Sequence[Run]) -> str:
@@ -103,14 +104,9 @@ def _runs(runs: Sequence[Run]) -> str:
         last = run.history()[-1]
         numbers = [f"{last[name]:.3f}" for name in ("train_loss", "validation_loss", "validation_accuracy")]
         rows.append((f"`{run.name}`", str(last["epoch"]), *numbers, _environment(run.environments[-1])))
-    return _table(("Run", "Epochs", "Training loss", "Validation loss", "Accuracy", "Trained on"), rows)
+    return table(("Run", "Epochs", "Training loss", "Validation loss", "Accuracy", "Trained on"), rows)
 
 
 def _environment(environment: dict) -> str:
     backend, versions = environment["backend"], environment["versions"]
     return f"{environment['device']}, {backend} {versions.get(backend, '')}, keras {versions['keras']}"
-
-
-def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [head, ["---"] * len(head), *rows]
-    return "".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |\n" for line in lines)

@@ -13,6 +13,7 @@ from experiments.analysis.errors import TooLittleData
 from experiments.claims import position, training, words
 from experiments.claims.verdicts import Check, Finding, Verdict
 from experiments.comparison import families
+from experiments.markdown import table
 from experiments.measurements import Measurements
 from transformer import storage
 from transformer.run import Run
@@ -108,13 +109,12 @@ def write_claims(claims: Sequence[Claim], out: Path) -> Path:
 
 def short_table(claims: Sequence[Claim]) -> str:
     """Markdown. "Our number" is a claim's main one and, if another check decided against it, the first such."""
-    lines = ["| | The paper says | Our number | Verdict |", "| --- | --- | --- | --- |"]
+    rows = []
     for claim in claims:
         deciding = [check for check in claim.checks if check.verdict == claim.verdict]
         checks = dict.fromkeys([*claim.checks[:1], *deciding[:1]])
         number = "; ".join(f"{check.statistic}: {check.shown}" for check in checks) or claim.reason
         if claim.interval_from == "paired seeds" and claim.run:
             number += f" ({claim.run.partition(',')[0]})"
-        cells = (str(claim.number), f"{claim.claim} ({claim.section})", number, claim.verdict)
-        lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
-    return "\n".join(lines) + "\n"
+        rows.append((str(claim.number), f"{claim.claim} ({claim.section})", number, claim.verdict))
+    return table(("", "The paper says", "Our number", "Verdict"), rows)
