@@ -1,11 +1,10 @@
 """Train many runs, in processes on this machine or on Slurm. One that fails doesn't stop the rest."""
 
 import shutil
-import signal
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
