@@ -57,7 +57,7 @@ def publish_weights(run: Run, to: Path, measurements: Measurements, scores: Mapp
     for other in find_runs(to):
         if other.folder != folder and (other.folder / MEASUREMENTS).exists():
             shutil.rmtree(other.folder / MEASUREMENTS)
-            for name in (WEIGHTS, *VOCABULARIES):
+            for name in (WEIGHTS, SCORES, *VOCABULARIES):
                 (other.folder / name).unlink(missing_ok=True)
 
 

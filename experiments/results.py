@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,10 @@ import numpy as np
 
 from experiments import publishing
 from experiments.claims import judge, short_table
-from experiments.comparison import Method, families
+from experiments.comparison import families
 from experiments.markdown import table
 from experiments.measurements import Measurements
+from experiments.presets import PRESETS
 from transformer import storage
 from transformer.run import Run, find_runs
 
@@ -26,7 +28,7 @@ def tables(published: Path) -> dict[str, str]:
     claims = judge(measurements, runs)
     return {
         "model": _model(shipped),
-        "losses": _losses(runs),
+        "losses": _losses(runs, shipped),
         "runs": _runs(runs),
         "claims": f"Measured on {shipped.description}.\n\n{short_table(claims)}",
         "controls": table(("", "Reason", "Control"), ((str(c.number), c.reason, c.control or "") for c in claims)),
@@ -59,7 +61,7 @@ def _model(run: Run) -> str:
     return table(("The published model", ""), rows)
 
 
-def _losses(runs: Sequence[Run]) -> str:
+def _losses(runs: Sequence[Run], shipped: Run) -> str:
     rows = []
     for family in families(runs):
         for method in family.methods:
@@ -67,14 +69,22 @@ def _losses(runs: Sequence[Run]) -> str:
             if paired := family.against_add(method):
                 against = f"{paired.mean[-1]:+.3f}" + ("" if paired.margin is None else f" ± {paired.margin[-1]:.3f}")
             loss = np.mean(list(method.finals("validation_loss").values()))
-            command = f"`{_command(family.preset, method)}`"
+            command = f"`{_command(next(iter(method.runs.values())), shipped)}`"
             rows.append((family.preset, family.label(method), str(len(method.runs)), f"{loss:.3f}", against, command))
     return table(("Preset", "Combiner", "Seeds", "Validation loss", "Against add", "Command, for each `--seed`"), rows)
 
 
-def _command(preset: str, method: Method) -> str:
-    w = f" --w {method.model.w:g}" * (method.model.combiner == "weighted")
-    return f"helix train --preset {preset} --combiner {method.model.combiner}{w}"
+def _command(run: Run, shipped: Run) -> str:
+    """It trains this run again, given the seed. It names a corpus only if the shipped run's is another."""
+    model, training, preset = run.config.model, run.config.training, run.config.preset
+    command = f"helix train --preset {preset} --combiner {model.combiner}"
+    command += f" --w {model.w:g}" * (model.combiner == "weighted" or model.w != 1)
+    for name in ("epochs", "max_steps", "precision"):
+        if getattr(training, name) != getattr(PRESETS[preset].training, name):
+            command += f" --{name.replace('_', '-')} {getattr(training, name)}"
+    if run.fingerprint != shipped.fingerprint:
+        command += f" --data {shlex.quote(run.corpus_name)} --languages {','.join(run.languages)}"
+    return command
 
 
 def _interventions(found: dict[str, Any]) -> str:

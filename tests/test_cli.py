@@ -131,8 +131,11 @@ def test_a_run_is_published_and_measured_afresh(toy_run, monkeypatch):
     helix("publish", finished.folder)
     assert sorted(path.name for path in (published / finished.name).iterdir()) == ["history.csv", "run.json"]
     assert finished.name in Path("docs/results.md").read_text()
+    row = next(line for line in Path("README.md").read_text().splitlines() if line.startswith("| toy |"))
+    assert f" --epochs {finished.config.training.epochs} " in row and f"--data {finished.corpus_name} " in row
     helix("publish", toy_run.folder, "--weights")
-    assert list(published.glob("*/weights.npz")) == [published / toy_run.name / "weights.npz"]
+    for name in ("weights.npz", "scores.json", "measurements"):
+        assert list(published.glob(f"*/{name}")) == [published / toy_run.name / name]
     assert Run.open(published / toy_run.name).weights_digest() == toy_run.weights_digest()
     assert toy_run.description in Path("README.md").read_text()
 
