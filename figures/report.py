@@ -44,7 +44,7 @@ def write_report(
 
 
 def _embedded(png: Path) -> str:
-    """The picture as a data URL. As PNGs, the figures would take the page close to its limit of 15 MB."""
+    """The picture as a data URL. As PNGs, the figures would take the page close to the 15 MB that it stays under."""
     with Image.open(png) as image:
         image.convert("RGB").save(webp := io.BytesIO(), "webp", quality=85, method=0)
     return f"data:image/webp;base64,{base64.b64encode(webp.getvalue()).decode()}"

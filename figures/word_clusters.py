@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from experiments.analysis.cluster_controls import half_range
 from experiments.analysis.pca import pca
 from experiments.measurements import Measurements
 from figures import _cluster_panels as panels
@@ -38,7 +39,7 @@ def source_clusters(measured: Measurements) -> Plate:
         findings.append(
             f"{heading}: {panels.agreement_text(agreement) + ', ' if agreement else ''}"
             f"elbow at {found['elbow']['clusters'] or 'no number of'} clusters, "
-            f"PC1 and PC2 within ±{np.abs(found['scores'][:, :2]).max():.1f}."
+            f"99% of the words within ±{half_range(found['scores']):.1f} on PC1 and PC2."
         )
     return Plate(figure, numbers, " ".join([*findings, _baseline(agreement)]))
 
