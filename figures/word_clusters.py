@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from experiments.analysis.cluster_controls import half_range
-from experiments.analysis.pca import pca
+from experiments.analysis.pca import half_range, pca
 from experiments.measurements import Measurements
 from figures import _cluster_panels as panels
 from figures._labels import explain, language, mid_decoder, sheet, split, stage_name, stage_tick, stages

@@ -5,6 +5,7 @@ import pytest
 
 from experiments.analysis import alignment, cluster_controls, geometry, recovery
 from experiments.analysis.errors import TooLittleData
+from experiments.analysis.pca import half_range
 from experiments.analysis.resampling import estimate, means, resample, type_means
 
 
@@ -118,4 +119,4 @@ def test_the_clusters_scores():
     assert cluster_controls.split_accuracy(halves, verb, np.zeros(6, bool)) == 0.5
     points = np.array([[-3.0, -1], [-3, 1], [3, -1], [3, 1]])
     assert cluster_controls.separation(points, np.array([0, 0, 1, 1])) == pytest.approx(0.9)
-    assert cluster_controls.half_range(points) == 3
+    assert half_range(points) == 3

@@ -38,11 +38,6 @@ def separation(points: np.ndarray, labels: np.ndarray) -> float:
     return float(group_means(points, labels)[0][labels].var(axis=0).sum() / points.var(axis=0).sum())
 
 
-def half_range(scores: np.ndarray) -> float:
-    """The r for which ±r, on both of the first two components, holds 99% of the points."""
-    return float(np.quantile(np.abs(scores[:, :2]).max(axis=1), 0.99))
-
-
 def layer_normalised(states: np.ndarray) -> np.ndarray:
     """What the model's layer normalisation does, without its learned scale and offset."""
     return (states - states.mean(axis=1, keepdims=True)) / np.sqrt(states.var(axis=1, keepdims=True) + 1e-3)

@@ -41,3 +41,8 @@ def curve_pca(curve: np.ndarray, kept: int = 3) -> Components:
     found = pca(curve, kept)
     start = found.scores[: max(1, len(curve) // 10)].mean(axis=0)
     return replace(found, scores=found.scores * np.where(start > 0, -1, 1))
+
+
+def half_range(scores: np.ndarray) -> float:
+    """The r for which ±r, on both of the first two components, holds 99% of the points."""
+    return float(np.quantile(np.abs(scores[:, :2]).max(axis=1), 0.99))

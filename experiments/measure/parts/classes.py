@@ -9,7 +9,7 @@ from experiments.analysis import cluster_controls as controls
 from experiments.analysis import clustering, scores
 from experiments.analysis.decomposition import next_tokens, single_deltas
 from experiments.analysis.errors import TooLittleData
-from experiments.analysis.pca import pca
+from experiments.analysis.pca import half_range, pca
 from experiments.analysis.resampling import estimate, type_means
 from experiments.measure.parts.words import DIMENSIONS
 from experiments.measure.recipe import Recipe, Values, explained
@@ -92,7 +92,7 @@ def _source(subject: Subject) -> Values:
         "split": estimate(each(_split)),
         "nmi": by_stage(lambda d: d.agreement("first").nmi),
         "separation": by_stage(lambda d: controls.separation(d.points, d.steps.first)),
-        "range": by_stage(lambda d: controls.half_range(d.points), np.divide),
+        "range": by_stage(lambda d: half_range(d.points), np.divide),
         "elbow": {
             "sample": elbows[0],
             "shares": {str(k): np.mean(elbows[1:] == k) for k in np.unique(elbows[1:])},
