@@ -95,7 +95,7 @@ def test_paired_seeds_show_what_the_seeds_spread_would_hide(tmp_path):
     small = runs_with(tmp_path, "small", losses)
     claims = judge(None, small)
     assert verdicts(claims, 1, 2, 16) == ["inconclusive", "not supported", "inconclusive"]
-    assert "a smaller w" in claims[0].reason and "65,792 more parameters" in claims[1].control
+    assert "smaller w trained is 0" in claims[0].reason and "65,792 more parameters" in claims[1].control
     assert claims[0].interval == pytest.approx((-0.1 - 0.00248, -0.1 + 0.00248), abs=1e-5)
     row = short_table(claims).splitlines()[3]
     assert re.search(

@@ -17,7 +17,7 @@ def best_weight(families: Sequence[Family]) -> Finding:
     others = [m for m in family.sweep if m is not weighted and m is not add and m.runs.keys() & weighted.runs.keys()]
     checks = [_beats(weighted, other) for other in (add, *others)]
     if not any(other.model.w < PAPER_W for other in others):
-        checks.append(Check("a smaller w", None, None, "none trained", "one at least", "inconclusive"))
+        checks.append(Check("the number of smaller w trained", None, None, "0", "1 or more", "inconclusive"))
     return _finding(family, checks, weighted, [add, *others])
 
 
