@@ -64,7 +64,9 @@ def planted(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def toy(toy_run, toy_corpus, tmp_path_factory):
-    folder, settings = tmp_path_factory.mktemp("toy"), replace(SETTINGS, positions=80)  # as in the run's history
+    # The positions are those of the run's history. The tag probe holds out few words, and with 3 resamples its
+    # interval is so wide that rounding decides claim 15.
+    folder, settings = tmp_path_factory.mktemp("toy"), replace(SETTINGS, positions=80, resamples=20)
     return measure(toy_run, toy_corpus, toy_treebanks(), folder, settings=settings, only=OF_A_MODEL)
 
 
