@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.ticker import PercentFormatter
 
 from experiments.measurements import Measurements
+from experiments.stages import SIDES
 from figures._labels import checked, language, sheet, stage_name, stage_tick, stages
 from figures.style import BLUE, INK, SKY, YELLOW, Plate, styled
 
@@ -23,7 +24,7 @@ def double_deltas(measured: Measurements) -> Plate:
     )
     figure = sheet(measured, "Section 4.7. Position, token and context at each layer", 5.2, note)
     findings = []
-    for axes, side in zip(figure.subplots(1, 2, sharey=True), ("encoder", "decoder"), strict=True):
+    for axes, side in zip(figure.subplots(1, 2, sharey=True), SIDES, strict=True):
         names = stages(measured, side)
         places, bottom = np.arange(len(names)), np.zeros(len(names))
         for key, label, colour, ink in _SHARES:

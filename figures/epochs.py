@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from experiments.analysis.helix import helix_test
 from experiments.analysis.pca import curve_pca
 from experiments.measurements import Measurements
+from experiments.stages import SIDES
 from figures import _curve_panels as panels
 from figures._labels import checked, mid_decoder, sheet, split, stage_name, stage_tick, stages
 from figures.geometry import VERDICT_LOOKS
@@ -34,7 +35,7 @@ def through_training(measured: Measurements) -> Plate:
     top, tested, *rows = split(figure, 4, height_ratios=[1.1, 0.75, 1, 1])
 
     numbers: dict[str, Any] = {"epochs": epochs, "recorded": bool(recorded), "top_three": {}, "curves": {}}
-    for axes, side in zip(top.subplots(1, 2, sharey=True), ("encoder", "decoder"), strict=True):
+    for axes, side in zip(top.subplots(1, 2, sharey=True), SIDES, strict=True):
         for index, stage in enumerate(stages(measured, side)):
             shares = numbers["top_three"][stage] = [checked(by_epoch[epoch][stage])["top_three"] for epoch in epochs]
             look: dict[str, Any] = {
@@ -50,7 +51,7 @@ def through_training(measured: Measurements) -> Plate:
     axes.legend(title="layer", loc="center left", bbox_to_anchor=(1, 0.5))
 
     numbers["helix_test"] = {}
-    for axes, side in zip(tested.subplots(1, 2, sharey=True), ("encoder", "decoder"), strict=True):
+    for axes, side in zip(tested.subplots(1, 2, sharey=True), SIDES, strict=True):
         curves = {stage: [by_epoch[epoch][stage]["curve"][1:] for epoch in epochs] for stage in stages(measured, side)}
         verdicts = {stage: [helix_test(curve).verdict for curve in row] for stage, row in curves.items()}
         _verdicts(axes, verdicts, epochs)

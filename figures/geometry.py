@@ -5,6 +5,7 @@ from matplotlib.ticker import PercentFormatter
 
 from experiments.claims.position import ARCH, MAINLY
 from experiments.measurements import Measurements
+from experiments.stages import SIDES
 from figures._labels import checked, sheet, stage_name, stage_tick, stages
 from figures.style import BLUE, GREY, INK, PALE, VERMILION, Plate, styled
 
@@ -25,7 +26,7 @@ def by_layer(measured: Measurements) -> Plate:
     )
     figure = sheet(measured, "The shape of position at each layer", 7.6, note)
     grid = figure.subplots(len(_ROWS) + 1, 2, sharex="col", sharey="row")
-    for column, side in zip(grid.T, ("encoder", "decoder"), strict=True):
+    for column, side in zip(grid.T, SIDES, strict=True):
         names = stages(measured, side)
         places, bottom = np.arange(len(names)), np.zeros(len(names))
         for axes, (key, _, threshold) in zip(column, _ROWS, strict=False):

@@ -8,6 +8,7 @@ from experiments.analysis.helix import helix_test
 from experiments.analysis.pca import Components, curve_pca
 from experiments.claims.verdicts import Check, Finding, Verdict, above, below, exact, values
 from experiments.measurements import Measurements
+from experiments.stages import SIDES, stages_of
 
 ARCH = 0.7  # the least arch score; two thirds of a circle has about this
 MAINLY = 0.8  # of the variance, in three components; below it, the decay is slow
@@ -21,7 +22,7 @@ ADAPTS = 0.5  # halfway from a fixed pace to the pair's own
 
 def position_outweighs(measured: Measurements) -> Finding:
     """3. On both sides, the tokens spread less than the positions."""
-    sides = {side: values(measured, "separation", "ratio", side) for side in ("encoder", "decoder")}
+    sides = {side: values(measured, "separation", "ratio", side) for side in SIDES}
     checks = [below(f"spread of meaning over that of position, {side}", r["trained"], 1) for side, r in sides.items()]
     start = " and ".join(f"{ratio['untrained']['value']:.2f} in the {side}" for side, ratio in sides.items())
     return Finding(checks, f"Before training: {start}.")
@@ -125,9 +126,9 @@ def text_density(measured: Measurements) -> Finding:
 
 def decoder_arches(measured: Measurements) -> Finding:
     """17. Every stage of the decoder but the middle layer has claim 4's arch."""
-    layers = ["combiner", *range(1, measured.layers + 1)]
-    found = {layer: values(measured, "geometry", "stages", f"decoder.{layer}") for layer in layers}
-    middle = found.pop(measured.middle_layer)
+    stages = stages_of("decoder", measured.layers)
+    found = {stage.removeprefix("decoder."): values(measured, "geometry", "stages", stage) for stage in stages}
+    middle = found.pop(str(measured.middle_layer))
     names = {layer: "at the input" if layer == "combiner" else f"after layer {layer}" for layer in found}
     checks = [above(f"arch score {names[layer]}", shape["arch"], ARCH) for layer, shape in found.items()]
     shares = ", ".join(f"{shape['top_three']['value']:.0%} {names[layer]}" for layer, shape in found.items())
