@@ -90,17 +90,17 @@ def _command(run: Run, shipped: Run) -> str:
 def _interventions(found: dict[str, Any]) -> str:
     def shown(effects: dict[str, Any], key: str) -> list[str]:
         own = f"{effects['position'][key]['value']:+.3f} ± {effects['position'][key]['margin']:.3f}"
-        random = np.mean([effect[key]["value"] for name, effect in effects.items() if name.startswith("random")])
-        return [own, f"{effects['equal_variance'][key]['value']:+.3f}", f"{random:+.3f}"]
+        random = [effect[key]["value"] for name, effect in effects.items() if name.startswith("random")]
+        return [own, f"{effects['equal_variance'][key]['value']:+.3f}", f"{min(random):+.3f} to {max(random):+.3f}"]
 
     move = f"move {found['steps']} positions on"
     changes = (
-        ("remove", "loss", "remove: loss"),
+        ("remove", "loss", "remove ({position} dimensions, or {equal_variance} of equal variance): loss"),
         ("move", "loss", f"{move}: loss"),
         ("move", "centre", f"{move}: cross-attention's centre"),
     )
     rows = (
-        (f"`{stage}`", name, *shown(values[experiment], key))
+        (f"`{stage}`", name.format(**values["dimensions"]), *shown(values[experiment], key))
         for stage, values in found["stages"].items()
         if "problem" not in values
         for experiment, key, name in changes

@@ -65,13 +65,14 @@ def _finding(stage: str, values: dict[str, Any], steps: int) -> str:
     def compared(experiment: str, key: str, style: str) -> str:
         effects = {name: effect[key] for name, effect in values[experiment].items()}
         random = [effect["value"] for name, effect in effects.items() if name.startswith("random")]
+        width = f" in {values['dimensions']['equal_variance']} dimensions" * (experiment == "remove")
         return (
-            f"{effects['position']['value']:+{style}} ± {effects['position']['margin']:{style}} (equal variance "
-            f"{effects['equal_variance']['value']:+{style}}, random {sum(random) / len(random):+{style}})"
+            f"{effects['position']['value']:+{style}} ± {effects['position']['margin']:{style}} (equal variance{width} "
+            f"{effects['equal_variance']['value']:+{style}}, random {min(random):+{style}} to {max(random):+{style}})"
         ).replace("-", "−")
 
     return (
-        f"After {stage_name(stage)}, removing the positional dimensions changes the loss by "
+        f"After {stage_name(stage)}, removing the three positional dimensions changes the loss by "
         f"{compared('remove', 'loss', '.3f')}. Moving {steps} positions along the fitted helix changes it by "
         f"{compared('move', 'loss', '.3f')}, and shifts cross-attention's centre by "
         f"{compared('move', 'centre', '.2f')} source positions."

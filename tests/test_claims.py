@@ -86,6 +86,14 @@ def test_the_whole_interval_decides_and_the_worst_check_counts(value, margin, ve
     assert Finding(checks, "").verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("margin", "style", "shown"),
+    [(0.04, ".2f", "1.57 ± 0.04"), (0.004, ".2f", "1.571 ± 0.004"), (0.0002, "+.1%", "+157.12% ± 0.02%")],
+)
+def test_a_small_margin_does_not_read_as_zero(margin, style, shown):
+    assert above("x", {"value": 1.5712, "margin": margin}, 0, style).shown == shown
+
+
 def test_paired_seeds_show_what_the_seeds_spread_would_hide(tmp_path):
     seeds, wobble = np.array([3.0, 4, 5]), np.array([0, 0.001, -0.001])
     losses = {
@@ -128,6 +136,23 @@ def test_a_planted_helix_and_planted_classes_are_supported(planted):
     assert claims[11].verdict == "supported" and claims[17].value == 3
     assert "helix in decoder layer 1" in helices.second_helix(planted).finding
     assert "helix at encoder input, encoder layer 1" in geometry.by_layer(planted).finding
+
+
+def test_shorter_windows_show_that_a_helix_slows_down(planted):
+    measured, positions = deepcopy(planted), np.arange(80)
+    for slowing, periods in ((1, ["16", "16"]), (0.25, ["16", "21"])):
+        angle = 2 * np.pi * np.minimum(positions, 40 + slowing * (positions - 40)) / 16
+        measured["averages"]["long"]["encoder.1"]["curve"] = np.c_[np.cos(angle), np.sin(angle), angle / 3]
+        control = judge(measured, [])[5].control
+        assert re.findall(r"to position [35]9, “helix” \(\S+ turns, period (\d+)", control) == periods
+        assert re.search(r"says “helix”.*gain over a cubic is \S+, and \S+ is needed", control)
+
+
+def test_claim_3_also_gives_the_ratios_of_the_other_combiners(toy, tmp_path):
+    runs = [replace(run, fingerprint=toy.fingerprint) for run in runs_with(tmp_path, "small", {0.3: [3, 3]})]
+    for run, ratio in zip(runs, (0.6, 0.8), strict=True):
+        run.save_history([dict.fromkeys(COLUMNS, 1) | {"encoder_ratio": ratio, "decoder_ratio": 2 * ratio}])
+    assert judge(toy, runs)[2].control.endswith(": 0.70 and 1.40 for weighted, w = 0.3.")
 
 
 @pytest.mark.parametrize(("cloud", "verdict"), [(2, "supported"), (3, "inconclusive")])
@@ -191,7 +216,11 @@ def test_the_toy_grammar_has_syntax_and_one_density(toy, toy_run):
     assert ratio["trained"]["value"] == pytest.approx(toy_run.history()[-1]["encoder_ratio"], rel=0.05)
     assert ratio["untrained"]["value"] == pytest.approx(toy_run.initial_ratios["encoder_ratio"], rel=0.05)
     plate = interventions.interventions(toy)
-    assert list(plate.numbers["stages"]) == ["encoder.2", "decoder.1"] and "equal variance" in plate.finding
+    assert list(plate.numbers["stages"]) == ["encoder.2", "decoder.1"]
+    for stage in plate.numbers["stages"].values():
+        random = sorted(effect["loss"]["value"] for name, effect in stage["remove"].items() if "random" in name)
+        assert f"equal variance in {stage['dimensions']['equal_variance']} dimensions" in plate.finding
+        assert f"random {random[0]:+.3f} to {random[-1]:+.3f}".replace("-", "−") in plate.finding
 
 
 def test_a_pass_gives_the_validation_loss_and_a_change_reaches_only_later_layers(toy_run, toy_corpus):

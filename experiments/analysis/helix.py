@@ -154,8 +154,8 @@ def _judge(turns: float, period: float, roundness: float, **evidence: Any) -> tu
             f"its gain over a cubic is {gain:.1f}, and {needed:.1f} is needed."
         )
     return "helix", (
-        f"The curve makes {turns:.2f} round turns of {period:.1f} positions along an axis, and fits a helix "
-        "far better than smooth random curves do."
+        f"The curve makes {turns:.2f} round turns along an axis, of {period:.1f} positions on average, and fits a "
+        f"helix better than smooth random curves do: its gain over a cubic is {gain:.1f}, and {needed:.1f} is needed."
     )
 
 

@@ -5,7 +5,7 @@ The rules and their thresholds are in `training`, `position` and `words`, a func
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +82,8 @@ def judge(measurements: Measurements | None, runs: Sequence[Run]) -> list[Claim]
         except TooLittleData as error:
             claims.append(Claim(*head, "not measured", str(error)))
             continue
+        if rule is position.position_outweighs:
+            found = replace(found, control=found.control + training.learned_ratios(groups))
         first, run = found.checks[0], found.run or (measurements.description if measurements else None)
         if rule.__module__ == words.__name__ and measurements and _tags_are_recorded(measurements):
             run = f"{run} (recorded, not measured afresh)"

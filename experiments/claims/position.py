@@ -6,7 +6,7 @@ from experiments.analysis.errors import TooLittleData
 from experiments.analysis.geometry import arch_score
 from experiments.analysis.helix import helix_test
 from experiments.analysis.pca import Components, curve_pca
-from experiments.claims.verdicts import Check, Finding, Verdict, above, below, exact, values
+from experiments.claims.verdicts import Check, Finding, Verdict, above, below, exact, values, with_margin
 from experiments.measurements import Measurements
 from experiments.stages import SIDES, stages_of
 
@@ -58,13 +58,16 @@ def three_dimensions(measured: Measurements) -> Finding:
 def first_helix(measured: Measurements) -> Finding:
     """6. The helix test finds one after the encoder."""
     stage = f"encoder.{measured.layers}"
-    return Finding([_helix(measured, stage)], helix_sentence(measured, stage))
+    return Finding([_helix(measured, stage)], f"{helix_sentence(measured, stage)} {_windows(measured, stage)}")
 
 
 def second_helix(measured: Measurements) -> Finding:
     """7. The helix test finds one in mid-decoder."""
     stage = f"decoder.{measured.middle_layer}"
-    return Finding([_helix(measured, stage)], f"{helix_sentence(measured, stage)} {decoder_helices(measured)}")
+    check = _helix(measured, stage)
+    return Finding(
+        [check], f"{helix_sentence(measured, stage)} {_windows(measured, stage)} {decoder_helices(measured)}"
+    )
 
 
 def orthogonal(measured: Measurements) -> Finding:
@@ -163,6 +166,16 @@ def decoder_helices(measured: Measurements) -> str:
     return f"The test finds a helix in {where} ({'; '.join(f'{n}: {verdict}' for n, verdict in found.items())})."
 
 
+def _windows(measured: Measurements, stage: str) -> str:
+    """The test on the first half and three quarters of the curve. If it slows down, the period grows with them."""
+    curve, found = values(measured, "averages", "long", stage)["curve"][1:], []
+    for end in (len(curve) // 2, 3 * len(curve) // 4):
+        result = helix_test(curve[:end])
+        fit = "" if result.turns is None else f" ({result.turns:.2f} turns, period {result.period:.0f})"
+        found.append(f"to position {end}, “{result.verdict}”{fit}")
+    return f"In shorter windows: {'; '.join(found)}."
+
+
 def _helix(measured: Measurements, stage: str) -> Check:
     found = values(measured, "geometry", "stages", stage)
     said, shares, turns = found["verdict"], found["verdicts"], found["turns"]
@@ -174,7 +187,7 @@ def _helix(measured: Measurements, stage: str) -> Check:
     if turns is None:
         return Check("turns and the helix test", None, None, shown, needs, verdict)
     value, margin = turns["value"], turns["margin"]
-    shown = f"{value:.2f} ± {margin:.2f}; {shown}"
+    shown = f"{with_margin(value, margin)}; {shown}"
     return Check("turns and the helix test", value, (value - margin, value + margin), shown, needs, verdict)
 
 

@@ -7,6 +7,7 @@ from experiments.analysis.paired import paired_difference
 from experiments.claims.verdicts import Check, Finding, below
 from experiments.comparison import Family, Method, mean_finals, shared_seeds
 from experiments.presets import PAPER_W, PRESETS
+from experiments.stages import SIDES
 
 ENOUGH_SEEDS = 3  # with fewer, a smaller preset that has more is preferred
 
@@ -36,6 +37,20 @@ def adding_back(families: Sequence[Family]) -> Finding:
         families, "linear-add and linear", lambda f: (f.find("linear-add"), f.find("linear"))
     )
     return _finding(family, [_beats(ours, other)], ours, [other])
+
+
+def learned_ratios(families: Sequence[Family]) -> str:
+    """For claim 3's control, since the paper argues from w = 0.3 and the measured run may have another combiner."""
+
+    def ratios(method: Method) -> str:
+        return " and ".join(f"{mean_finals([method], f'{side}_ratio')[0]:.2f}" for side in SIDES)
+
+    return "".join(
+        f" After training, by the histories of {family.description}: "
+        f"{'; '.join(f'{ratios(method)} for {family.label(method)}' for method in family.compared)}."
+        for family in families
+        if family.compared
+    )
 
 
 def _weighted(family: Family) -> Method | None:

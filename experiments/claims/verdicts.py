@@ -61,9 +61,18 @@ def _check(statistic: str, found: Mapping[str, Any], threshold: float, style: st
     elif margin is not None and lead <= -margin:
         verdict = "not supported"
     interval = (value - margin, value + margin) if margin else None
-    shown = _signed(value, style) + (f" ± {margin:{style.lstrip('+')}}" if margin else "")
     needs = f"{'above' if sign > 0 else 'below'} {_signed(threshold, style.lstrip('+')) if threshold else 0}"
-    return Check(statistic, value, interval, shown, needs, verdict)
+    return Check(statistic, value, interval, with_margin(value, margin, style), needs, verdict)
+
+
+def with_margin(value: float, margin: float | None, style: str = ".2f") -> str:
+    """With up to two more digits, if the margin would otherwise read as zero."""
+    if not margin:
+        return _signed(value, style)
+    sign, rest = style.split(".")
+    styles = [f".{int(rest[:-1]) + more}{rest[-1]}" for more in range(3)]
+    fine = next((each for each in styles if f"{margin:{each}}".strip("0.%")), styles[0])
+    return f"{_signed(value, sign + fine)} ± {margin:{fine}}"
 
 
 def _signed(value: float, style: str) -> str:
