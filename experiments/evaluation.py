@@ -13,7 +13,7 @@ from transformer.errors import HelixError
 from transformer.prepared import Prepared
 from transformer.progress import say
 from transformer.run import Run
-from transformer.sentences import END
+from transformer.sentences import END, Pairs, Sentences
 
 
 def evaluate(run: Run, prepared: Prepared) -> dict[str, Any]:
@@ -21,18 +21,23 @@ def evaluate(run: Run, prepared: Prepared) -> dict[str, Any]:
     run.check_corpus(prepared)
     translator = Translator(run)
     from transformer import weights
+    from transformer.decoding import stepwise_loss
     from transformer.steps import Steps
 
     sources, references = zip(*prepared.texts("test"), strict=True)
     translations = list(translator.translate(sources))
     steps = Steps(translator.model, None)
     loss, accuracy = steps.validate(prepared.validation)
+    unseen = unseen_pairs(prepared.validation, prepared.train)
     scores = {
         "run": run.name,
         "weights_digest": run.weights_digest(),
         "validation_pairs": len(prepared.validation),
         "validation_loss": loss,
         "validation_accuracy": accuracy,
+        "stepwise_validation_loss": stepwise_loss(translator.model, prepared.validation),
+        "unseen_validation_pairs": len(unseen),
+        **({"unseen_validation_loss": steps.validate(unseen)[0]} if len(unseen) else {}),
         "test_pairs": len(references),
         "test_sources_cut": sum(len(each.source) > translator.max_length for each in translations),
         "test_translations_cut": sum(int(each.target[-1] != END) for each in translations),
@@ -43,6 +48,17 @@ def evaluate(run: Run, prepared: Prepared) -> dict[str, Any]:
         exact, _ = steps.validate(prepared.validation)
         scores |= {"float32_validation_loss": exact, "float16_loss_change": loss - exact}
     return scores
+
+
+def unseen_pairs(pairs: Pairs, training: Pairs) -> Pairs:
+    """Those of `pairs` whose source and whose target, as token ids, are both missing from training."""
+    sources, targets = ({sentence.tobytes() for sentence in side} for side in (training.source, training.target))
+    kept = [
+        n
+        for n in range(len(pairs))
+        if not (pairs.source[n].tobytes() in sources or pairs.target[n].tobytes() in targets)
+    ]
+    return Pairs(*(Sentences.of([side[n] for n in kept]) for side in (pairs.source, pairs.target)))
 
 
 def text_scores(translations: Sequence[str], references: Sequence[str]) -> dict[str, Any]:

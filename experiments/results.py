@@ -56,6 +56,16 @@ def _model(run: Run) -> str:
     ]
     for key, name in (("test_bleu", "BLEU"), ("test_bleu_13a", "BLEU, stricter on spacing"), ("test_chrf", "chrF")):
         rows.append((f"test {name}", f"{scores[key]:.1f} (`{scores[f'{key}_signature']}`)"))
+    if "stepwise_validation_loss" in scores:
+        rows.append(("validation loss, fed one token at a time", f"{scores['stepwise_validation_loss']:.3f}"))
+    if "unseen_validation_loss" in scores:
+        pairs = f"{scores['unseen_validation_pairs']:,} of {scores['validation_pairs']:,} pairs"
+        rows.append(
+            (
+                "validation loss, without the sentences that training has",
+                f"{scores['unseen_validation_loss']:.3f} ({pairs})",
+            )
+        )
     if "float16_loss_change" in scores:
         rows.append(("what float16 adds to the validation loss", f"{scores['float16_loss_change']:+.6f}"))
     return table(("The published model", ""), rows)

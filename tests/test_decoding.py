@@ -4,11 +4,13 @@ import pytest
 from keras import ops
 
 from transformer import decoding
+from transformer import model as model_module
 from transformer.combiners import PositionalCombiner
 from transformer.config import ModelConfig
-from transformer.decoding import greedy_decode, plain_decode
+from transformer.decoding import greedy_decode, plain_decode, stepwise_loss
 from transformer.model import Transformer
-from transformer.sentences import END, PAD, START, Sentences
+from transformer.sentences import END, PAD, START, Pairs, Sentences
+from transformer.steps import Steps
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -99,8 +101,19 @@ def test_a_close_call_overrules_the_batch(untrained, monkeypatch):
     expected, step = lists(greedy_decode(untrained, sources, [2, 2])), decoding._compiled_step(untrained)
 
     def unsure(*inputs):
-        best, lead, cache = step(*inputs)
-        return best % 29 + 1, ops.full_like(lead, decoding.CLOSE_CALL / 2), cache
+        logits, best, lead, cache = step(*inputs)
+        return logits, best % 29 + 1, ops.full_like(lead, decoding.CLOSE_CALL / 2), cache
 
     monkeypatch.setattr(decoding, "_compiled_step", lambda model: unsure)
     assert lists(greedy_decode(untrained, sources, [2, 2])) == expected
+
+
+def test_the_stepwise_loss_is_the_validation_loss_unless_the_decoder_sees_ahead(untrained, monkeypatch):
+    pairs = Pairs(random_sources([3, 0, 9, 40, 1]), random_sources([6, 2, 30, 0, 11]))
+    monkeypatch.setattr(decoding, "_ROWS", 3)
+    loss = stepwise_loss(untrained, pairs)
+    assert Steps(untrained, None).validate(pairs)[0] == pytest.approx(loss, abs=1e-5)
+    visible = model_module._visible
+    monkeypatch.setattr(model_module, "_visible", lambda queries, keys, causal=False: visible(queries, keys))
+    assert stepwise_loss(untrained, pairs) == loss
+    assert Steps(untrained, None).validate(pairs)[0] != pytest.approx(loss, abs=1e-3)

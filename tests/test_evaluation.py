@@ -10,10 +10,11 @@ from click.testing import CliRunner
 
 from experiments import evaluation, publishing
 from experiments.cli import main
-from experiments.evaluation import evaluate, text_scores
+from experiments.evaluation import evaluate, text_scores, unseen_pairs
 from experiments.translation import Translator
 from transformer.errors import HelixError
 from transformer.run import Run
+from transformer.sentences import Pairs, Sentences
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +42,23 @@ def test_the_losses_are_those_of_training(scored, toy_run):
     assert scores["float16_loss_change"] == scores["validation_loss"] - scores["float32_validation_loss"]
     assert 0 < abs(scores["float16_loss_change"]) < 0.002
     assert scores["validation_accuracy"] == pytest.approx(last["validation_accuracy"], abs=0.005)
+
+
+def test_no_later_token_leaks_into_the_loss(scored):
+    assert scored[0]["stepwise_validation_loss"] == pytest.approx(scored[0]["validation_loss"], abs=1e-5)
+
+
+def test_a_pair_is_unseen_only_if_training_has_neither_side():
+    def pairs(*each):
+        return Pairs(*(Sentences.of(side) for side in zip(*each, strict=True)))
+
+    training = pairs(([4, 5], [6]), ([7], [8, 9]))
+    unseen = unseen_pairs(pairs(([4, 5], [1]), ([4], [8]), ([1], [8, 9]), ([6], [7]), ([7], [8, 9])), training)
+    assert [[list(sentence) for sentence in side] for side in (unseen.source, unseen.target)] == [
+        [[4], [6]],
+        [[8], [7]],
+    ]
+    assert len(unseen_pairs(training, training)) == 0
 
 
 def test_bleu_is_that_of_the_translations_against_the_corpus(scored, toy_run, toy_corpus):

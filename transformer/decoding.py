@@ -48,6 +48,26 @@ def plain_decode(model: Transformer, sources: Sentences, limits: Limits = None) 
     return [loop(source, most).numpy() for source, most in zip(*_cut(model, sources, limits), strict=True)]
 
 
+def stepwise_loss(model: Transformer, pairs: Pairs) -> float:
+    """The loss for each token, with the reference fed one token at a time, so that no later token can leak in."""
+    cut, most = _cut(model, pairs.source, pairs.target.lengths - 1)
+    folded, total = _fold(model), 0.0
+    with one_key_allowed():
+        step = _compiled_step(model)
+        for rows in _batches(np.array([len(source) for source in cut]), most):
+            memory, real = _encode(model, [cut[row] for row in rows])
+            cache = _empty_cache(model, len(rows))
+            for position in range(most[rows].max()):
+                if len(going := np.flatnonzero(position < most[rows])) < len(rows):
+                    rows = rows[going]
+                    memory, real, *cache = (ops.take(tensor, going, axis=0) for tensor in (memory, real, *cache))
+                places = pairs.target.offsets[rows] + position
+                logits, *_, cache = step(folded, ops.convert_to_tensor(pairs.target.ids[places]), memory, real, cache)
+                losses = ops.sparse_categorical_crossentropy(pairs.target.ids[places + 1], logits, from_logits=True)
+                total += float(ops.sum(losses))
+    return total / int(most.sum())
+
+
 @contextmanager
 def one_key_allowed() -> Iterator[None]:
     """[START] attends to itself alone, and Keras takes a softmax over one key for a mistake."""
@@ -89,9 +109,9 @@ def _decode_batch(
     targets[:, 0] = START
     rows = np.arange(len(sources))  # the sentences that haven't ended
     memory, real = _encode(model, sources)
-    cache = [ops.zeros((len(rows), 0, model.config.d_model + 1)) for _ in model.decoder.layers]
+    cache = _empty_cache(model, len(rows))
     for position in range(1, targets.shape[1]):
-        *choice, cache = step(folded, ops.convert_to_tensor(targets[rows, position - 1]), memory, real, cache)
+        _, *choice, cache = step(folded, ops.convert_to_tensor(targets[rows, position - 1]), memory, real, cache)
         best, lead = map(ops.convert_to_numpy, choice)
         targets[rows, position] = best
         for row in rows[lead <= CLOSE_CALL]:
@@ -104,6 +124,10 @@ def _decode_batch(
             rows = rows[going]
             memory, real, *cache = (ops.take(tensor, going, axis=0) for tensor in (memory, real, *cache))
     return [target[target != PAD] for target in targets]
+
+
+def _empty_cache(model: Transformer, rows: int) -> list[Tensor]:
+    return [ops.zeros((rows, 0, model.config.d_model + 1)) for _ in model.decoder.layers]
 
 
 def _encode(model: Transformer, sources: list[np.ndarray]) -> tuple[Tensor, Tensor]:
@@ -119,8 +143,8 @@ def _encode(model: Transformer, sources: list[np.ndarray]) -> tuple[Tensor, Tens
 
 def _step(
     model: Transformer, folded: Folded, tokens: Tensor, memory: Tensor, real: Tensor, cache: list[Tensor]
-) -> tuple[Tensor, Tensor, list[Tensor]]:
-    """For each row, the next token and its relative lead over the second best; and the cache with `tokens` in it.
+) -> tuple[Tensor, Tensor, Tensor, list[Tensor]]:
+    """For each row, the logits, the next token and its relative lead over the second best; and the grown cache.
 
     Folded attention needs no keys or values, so a layer's cache is its inputs `with_one`: (rows, positions, width).
     """
@@ -136,10 +160,11 @@ def _step(
         x = layer.self_attention.norm(x + layer.self_attention.attend_folded(own, x, grown[-1], past_visible))
         x = layer.cross_attention.norm(x + layer.cross_attention.attend_folded(cross, x, memory, source_visible))
         x = layer.feed_forward(x)
-    logits = model.output_(x)[:, PAD + 1 :]
-    top, best = ops.top_k(logits, 2)
-    size = ops.maximum(top[:, 0], -ops.min(logits, axis=1))
-    return best[:, 0] + PAD + 1, (top[:, 0] - top[:, 1]) / size, grown
+    logits = model.output_(x)
+    allowed = logits[:, PAD + 1 :]
+    top, best = ops.top_k(allowed, 2)
+    size = ops.maximum(top[:, 0], -ops.min(allowed, axis=1))
+    return logits, best[:, 0] + PAD + 1, (top[:, 0] - top[:, 1]) / size, grown
 
 
 @functools.lru_cache(maxsize=2)

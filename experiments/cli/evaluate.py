@@ -32,4 +32,4 @@ def command(
         click.echo(json.dumps(scores, indent=1))
         return
     for name, value in scores.items():
-        click.echo(f"{name:<25}{value:{'.5g' if isinstance(value, float) else ''}}")
+        click.echo(f"{name:<26}{value:{'.5g' if isinstance(value, float) else ''}}")
