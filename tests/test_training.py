@@ -32,7 +32,8 @@ CONFIG = RunConfig(
     training=TrainingConfig(epochs=2, batch_size=64, warmup_steps=20, peak_rate=0.01),
 )
 SCRIPT = f"""
-import sys
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
 from transformer import runtime
 runtime.start()
 from transformer import trainer
