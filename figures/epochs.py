@@ -1,6 +1,8 @@
 """The average sentence through training, which the paper doesn't show."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -75,13 +77,24 @@ def through_training(measured: Measurements) -> Plate:
         for stage in followed
     )
     finding = f"Between epochs {epochs[0]} and {epochs[-1]}, the variance in three components goes {changes}."
-    firsts = ", ".join(
-        f"{stage_name(stage)} (first at epoch {epochs[row.index('helix')]})"
+    helices = ", ".join(
+        f"{stage_name(stage)} ({_helix_epochs(row, epochs)})"
         for stage, row in numbers["helix_test"].items()
         if "helix" in row
     )
-    finding += f" The helix test finds a helix at {firsts or 'no stage, in any epoch'}."
+    finding += f" On these {count:,} sentences, the helix test finds a helix at {helices or 'no stage, in any epoch'}."
     return Plate(figure, numbers, f"{finding} {recorded}".strip())
+
+
+def _helix_epochs(verdicts: Sequence[str], epochs: Sequence[int]) -> str:
+    """Every span of epochs with a helix, since training can undo one: "epochs 5 to 15, 18"."""
+    spans = [
+        [epoch for _, epoch in span]
+        for verdict, span in groupby(zip(verdicts, epochs, strict=True), key=itemgetter(0))
+        if verdict == "helix"
+    ]
+    listed = ", ".join(f"{span[0]} to {span[-1]}" if len(span) > 1 else str(span[0]) for span in spans)
+    return f"{'epochs' if verdicts.count('helix') > 1 else 'epoch'} {listed}"
 
 
 def _verdicts(axes: Any, verdicts: Mapping[str, Sequence[str]], epochs: list[int]) -> None:

@@ -96,6 +96,12 @@ def test_toy_and_recorded_figures_say_so(planted):
     assert "TOY" not in text_of(helices.input_positions(planted))
 
 
+def test_a_helix_that_training_undoes_is_reported_with_its_end():
+    verdicts = ["inconclusive", "helix", "helix", "helix", "not a helix", "helix", "not a helix"]
+    assert epochs._helix_epochs(verdicts, range(7)) == "epochs 1 to 3, 5"
+    assert epochs._helix_epochs(verdicts[4:], range(4, 7)) == "epoch 5"
+
+
 def test_clusters_are_named_by_gold_tags_and_titles_by_the_corpus(planted):
     first = text_of(word_clusters.source_clusters(planted))
     assert "Cluster 1: 100% nouns; 16 words" in first and "Cluster 2 (verboid): 67% verbs" in first
