@@ -75,7 +75,8 @@ def _draw(entry: Entry, measurements: Measurements | None, runs: Sequence[Run], 
     module, _, name = entry.function.partition(".")
     function = getattr(importlib.import_module(f"figures.{module}"), name)
     if entry.needs == RUNS:
-        plate, source = function(runs), ", ".join(run.name for run in runs)
+        plate = function(runs)
+        source = ", ".join(plate.runs)
     elif entry.needs and measurements:
         recorded = any(measurements.parts[part].recorded for part in entry.needs)
         source = measurements.description + " (recorded, not measured afresh)" * recorded

@@ -1,6 +1,8 @@
 """Figure 5: what the way of combining position with meaning does to the loss."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,21 +19,28 @@ _LOSSES = {"validation_loss": "Validation loss", "train_loss": "Training loss, w
 _PAIRED = "Validation loss minus add's, seed by seed"
 _NOTE = (
     "Loss is cross-entropy for each real token. Faint marks are single seeds, and bold ones their mean. "
-    "Means that a line joins across w are over the seeds that every w has. "
-    "Intervals are Student's 95% over paired seeds; a single seed has none."
+    "A difference is over all the seeds that it shares with add. Its interval is Student's 95%, and one seed has none."
 )
 
 
 @styled
 def loss_by_weight(runs: Sequence[Run]) -> Plate:
     swept = [family for family in families(runs) if family.sweep]
-    return _plate("Figure 5a. Loss against the semantic weight w", swept, _sweep, 5.6, "sweep-w")
+    plate = _plate("Figure 5a. Loss against the semantic weight w", swept, _sweep, 5.6, "sweep-w")
+    return replace(plate, runs=_names(method for family in swept for method in family.sweep))
 
 
 @styled
 def loss_by_epoch(runs: Sequence[Run]) -> Plate:
     compared = [family for family in families(runs) if family.compared]
-    return _plate("Figure 5b. Ways to combine position with meaning", compared, _comparison, 3.5, "compare")
+    labels = list(dict.fromkeys(family.label(method) for family in compared for method in family.compared))
+    draw = partial(_comparison, labels=labels)
+    plate = _plate("Figure 5b. Ways to combine position with meaning", compared, draw, 3.5, "compare")
+    return replace(plate, runs=_names(method for family in compared for method in family.compared))
+
+
+def _names(methods: Iterable[Method]) -> list[str]:
+    return [run.name for method in methods for run in method.runs.values()]
 
 
 def _plate(
@@ -57,9 +66,11 @@ def _sweep(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
     weights = [method.model.w for method in family.sweep]
     columns = (*_LOSSES, "encoder_ratio", "decoder_ratio")
     numbers: dict[str, Any] = {"w": weights} | {name: [m.finals(name) for m in family.sweep] for name in columns}
+    numbers["means"] = {column: mean_finals(family.sweep, column) for column in columns}
     for axes, (column, title) in zip((validation, training), _LOSSES.items(), strict=True):
-        _seeds_and_mean(axes, family.sweep, column, color=BLUE, marker="o")
+        _seeds_and_mean(axes, family.sweep, column, color=BLUE, marker="o", label=f"mean over {_common(family.sweep)}")
         axes.set_title(f"{title}, at the last epoch")
+    validation.legend()
 
     numbers["difference_from_add"] = []
     for method in family.sweep:
@@ -102,10 +113,12 @@ def _weight_axis(axes: Axes, weights: list[float]) -> None:
     axes.grid(True)
 
 
-def _comparison(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
+def _comparison(part: SubFigure, family: Family, labels: list[str]) -> tuple[dict[str, Any], str]:
+    """A method's place in `labels` gives its look, so that it has the same in every family."""
     *losses, paired = part.subplots(1, 3)
     numbers: dict[str, Any] = {}
-    for index, method in enumerate(family.compared):
+    for method in family.compared:
+        index = labels.index(family.label(method))
         colour = COLOURS[index % len(COLOURS)]
         style = {"color": colour, "marker": MARKERS[index % len(MARKERS)], "linestyle": DASHES[index % len(DASHES)]}
         label = f"{family.label(method)} ({_seeds(len(method.runs))})"
@@ -148,14 +161,19 @@ def _seeds(count: int) -> str:
     return f"{count} seed{'s' * (count != 1)}"
 
 
+def _common(methods: list[Method]) -> str:
+    """The seeds that `mean_finals` averages."""
+    return f"the {_seeds(len(shared))} in common" if (shared := shared_seeds(methods)) else "each method's own seeds"
+
+
 def _ranking(family: Family, methods: list[Method]) -> str:
-    def describe(mean: float, method: Method) -> str:
-        detail = ""
+    ranked = sorted(zip(mean_finals(methods, "validation_loss"), methods, strict=True), key=lambda pair: pair[0])
+    means = ", ".join(f"{mean:.3f} for {family.label(method)}" for mean, method in ranked)
+    paired = []
+    for _, method in ranked:
         if difference := family.against_add(method):
             margin = "" if difference.margin is None else f" ± {difference.margin[-1]:.3f}"
-            detail = f" ({difference.mean[-1]:+.3f}{margin} against add, on {_seeds(len(difference.seeds))})"
-        return f"{mean:.3f} for {family.label(method)}{detail}"
-
-    ranked = sorted(zip(mean_finals(methods, "validation_loss"), methods, strict=True), key=lambda pair: pair[0])
-    seeds = f"the {_seeds(len(shared))} in common" if (shared := shared_seeds(methods)) else "each method's own seeds"
-    return f"over {seeds}, the final validation loss is {', '.join(describe(*pair) for pair in ranked)}."
+            seeds = _seeds(len(difference.seeds))
+            paired.append(f"{difference.mean[-1]:+.3f}{margin} for {family.label(method)} ({seeds})")
+    against = f" Against add, on all the seeds that each shares with it: {', '.join(paired)}." * bool(paired)
+    return f"over {_common(methods)}, the final validation loss is {means}.{against}"

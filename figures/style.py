@@ -5,7 +5,7 @@ Decorate a function that builds or saves a figure with `@styled`. Matplotlib's o
 
 import functools
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar
 
@@ -63,6 +63,7 @@ class Plate:
     figure: Figure
     numbers: Mapping[str, Any]  # what is plotted; saved as JSON, and may hold NumPy arrays
     finding: str  # what we measured, in a sentence or two made from the numbers
+    runs: Sequence[str] = ()  # the names of the runs drawn, in a figure that compares runs
 
 
 def styled(function: Callable[_P, _R]) -> Callable[_P, _R]:

@@ -8,6 +8,7 @@ import pytest
 from experiments.analysis.paired import paired_difference
 from experiments.comparison import families
 from experiments.presets import preset_config
+from figures.catalogue import draw
 from figures.losses import loss_by_epoch, loss_by_weight
 from transformer.run import COLUMNS, Run
 
@@ -42,8 +43,24 @@ def test_the_sweep_finds_the_planted_differences(runs):
     (numbers,) = plate.numbers.values()
     assert numbers["w"] == [0.3, 1, 2]
     assert [row["mean"] for row in numbers["difference_from_add"]] == pytest.approx([-0.02, 0.05])
-    assert "3.080 for weighted, w = 0.3 (-0.020 ± 0.000 against add, on 3 seeds), 3.100 for add" in plate.finding
+    assert numbers["means"]["validation_loss"] == pytest.approx([3.08, 3.1, 3.15])
+    assert "3.080 for weighted, w = 0.3, 3.100 for add" in plate.finding
+    assert "-0.020 ± 0.000 for weighted, w = 0.3 (3 seeds)" in plate.finding
     assert "not the paper's size" in plate.figure.subfigs[0].get_suptitle()
+
+
+def test_a_figure_names_only_the_runs_that_it_draws(runs, tmp_path):
+    alone = planted(tmp_path, "linear-add", None, 0, 0, preset="paper")
+    swept = {run.name for run in runs if run.config.model.combiner != "linear-add"}
+    (drawn,) = draw(None, [*runs, alone], tmp_path / "figures", only=["5a"])
+    assert set(drawn.source.split(", ")) == swept
+    assert set(loss_by_epoch(runs).runs) == {run.name for run in runs if run.config.model.w != 2}
+
+
+def test_a_method_has_one_look_in_every_preset(runs, tmp_path):
+    figure = loss_by_epoch([*runs, planted(tmp_path, "linear-add", None, 0, 0, preset="paper")]).figure
+    small, paper = (part.axes[0].get_legend_handles_labels()[0] for part in figure.subfigs)
+    assert paper[0].get_color() == small[2].get_color() != small[0].get_color()
 
 
 def test_the_comparison_has_every_combiner_and_one_w(runs, tmp_path):
