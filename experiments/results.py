@@ -28,6 +28,7 @@ def tables(published: Path) -> dict[str, str]:
     claims = judge(measurements, runs)
     return {
         "model": _model(shipped),
+        "scores": _headline(shipped),
         "losses": _losses(runs, shipped),
         "runs": _runs(runs),
         "claims": f"Measured on {shipped.description}.\n\n{short_table(claims)}",
@@ -46,8 +47,20 @@ def update_pages(checkout: Path, published: Path) -> None:
         storage.write_text(path, filled(path.read_text("utf-8"), blocks))
 
 
+def _scores(run: Run) -> dict[str, Any]:
+    return json.loads((run.folder / publishing.SCORES).read_bytes())
+
+
+def _headline(run: Run) -> str:
+    scores = _scores(run)
+    return (
+        f"The [published model](docs/results.md#model-card) has a validation accuracy of "
+        f"{scores['validation_accuracy']:.3f} and a test BLEU of {scores['test_bleu']:.1f}, by `helix evaluate`.\n"
+    )
+
+
 def _model(run: Run) -> str:
-    scores = json.loads((run.folder / publishing.SCORES).read_bytes())
+    scores = _scores(run)
     rows = [
         ("run", f"`{run.name}`: {run.description}"),
         ("parameters", f"{sum(array.size for array in run.weights().values()):,}"),
@@ -103,7 +116,7 @@ def _interventions(found: dict[str, Any]) -> str:
         random = [effect[key]["value"] for name, effect in effects.items() if name.startswith("random")]
         return [own, f"{effects['equal_variance'][key]['value']:+.3f}", f"{min(random):+.3f} to {max(random):+.3f}"]
 
-    move = f"move {found['steps']} positions on"
+    move = f"move {found['steps']} positions along the fitted helix"
     changes = (
         ("remove", "loss", "remove ({position} dimensions, or {equal_variance} of equal variance): loss"),
         ("move", "loss", f"{move}: loss"),

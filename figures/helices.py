@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from experiments.analysis.errors import TooLittleData
 from experiments.analysis.pca import curve_pca
-from experiments.claims.position import decoder_helices, helix_sentence, positional_components
+from experiments.claims.position import decoder_helices, helix_sentence, other_averages, positional_components
 from experiments.measurements import Measurements
 from figures import _curve_panels as panels
 from figures._labels import checked, explain, language, mid_decoder, sheet, split, stage_name, stages
@@ -104,7 +104,7 @@ def _three_ways(measured: Measurements, stage: str, title: str) -> Plate:
         f"hold {long['top_three']:.0%} of the variance, and sampling noise is {long['noise_share']:.1%} of it. In the "
         f"random sample they hold {sample['top_three']:.0%} (noise {sample['noise_share']:.1%}), or "
         f"{padded['top_three']:.0%} with padding averaged in. Three dimensions alone don't make a helix: PCA turns "
-        f"any smooth curve into waves. {helix_sentence(measured, stage)}"
+        f"any smooth curve into waves. {helix_sentence(measured, stage)} {other_averages(measured, stage)}"
     )
     return Plate(figure, numbers, finding)
 

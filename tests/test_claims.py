@@ -148,6 +148,18 @@ def test_shorter_windows_show_that_a_helix_slows_down(planted):
         assert re.search(r"says “helix”.*gain over a cubic is \S+, and \S+ is needed", control)
 
 
+def test_the_other_averages_are_reported_and_decide_nothing(planted):
+    measured, positions = deepcopy(planted), np.arange(80)
+    averages = measured["averages"]
+    averages["sample"]["encoder.1"]["curve"] = np.c_[positions, positions**2 / 80, positions**3 / 6400]
+    averages["padded"]["encoder.1"] = averages["long"]["encoder.1"]
+    claim = judge(measured, [])[5]
+    assert claim.verdict == "supported"
+    assert claim.control.endswith("real tokens only, “inconclusive”; padding included, “helix”.")
+    averages["padded"]["encoder.1"] = {"problem": "Too few sentences."}
+    assert judge(measured, [])[5].control.endswith("padding included, not measured.")
+
+
 def test_claim_3_also_gives_the_ratios_of_the_other_combiners(toy, tmp_path):
     runs = [replace(run, fingerprint=toy.fingerprint) for run in runs_with(tmp_path, "small", {0.3: [3, 3]})]
     for run, ratio in zip(runs, (0.6, 0.8), strict=True):
@@ -166,9 +178,9 @@ def test_methods_are_ranked_on_the_seeds_that_they_share(tmp_path):
     runs = runs_with(tmp_path, "small", {"add": [3, 3.2, 1], 0.3: [2.9, 3, 0.9], 0.1: [2.98, 3.18]})
     assert "2.950 against 3.080 for weighted, w = 0.1" in judge(None, runs)[0].control
     runs = [replace(run, initial_ratios={"encoder_ratio": 1}) for run in runs]
-    assert re.search(
-        r"2 seeds in common.*2.950 for [^(]*0.3 .*3.080 for [^(]*0.1 .*3.100 for add", loss_by_weight(runs).finding
-    )
+    finding = loss_by_weight(runs).finding
+    assert re.search(r"2 seeds in common.*2.950 for weighted, w = 0.3, 3.080 for .* 0.1, 3.100 for add", finding)
+    assert "-0.133 ± 0.143 for weighted, w = 0.3 (3 seeds)" in finding
 
 
 def test_a_shift_keeps_every_inner_product_of_positions():

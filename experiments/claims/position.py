@@ -58,16 +58,13 @@ def three_dimensions(measured: Measurements) -> Finding:
 def first_helix(measured: Measurements) -> Finding:
     """6. The helix test finds one after the encoder."""
     stage = f"encoder.{measured.layers}"
-    return Finding([_helix(measured, stage)], f"{helix_sentence(measured, stage)} {_windows(measured, stage)}")
+    return Finding([_helix(measured, stage)], _helix_controls(measured, stage))
 
 
 def second_helix(measured: Measurements) -> Finding:
     """7. The helix test finds one in mid-decoder."""
     stage = f"decoder.{measured.middle_layer}"
-    check = _helix(measured, stage)
-    return Finding(
-        [check], f"{helix_sentence(measured, stage)} {_windows(measured, stage)} {decoder_helices(measured)}"
-    )
+    return Finding([_helix(measured, stage)], f"{_helix_controls(measured, stage)} {decoder_helices(measured)}")
 
 
 def orthogonal(measured: Measurements) -> Finding:
@@ -78,7 +75,8 @@ def orthogonal(measured: Measurements) -> Finding:
         checks.append(below(f"overlap of the subspaces {place}", found["overlap"], found["random_lowest"], ".3f"))
         checks.append(below(f"its change in training, {place}", found["change"], 0, "+.3f"))
         controls.append(
-            f"{place.capitalize()}, the principal angles are {', '.join(f'{a:.0f}°' for a in found['angles'])}; random "
+            f"{place.capitalize()}, the overlap is {found['overlap']['value']:.3f}, at "
+            f"principal angles of {', '.join(f'{a:.0f}°' for a in found['angles'])}; random "
             f"subspaces overlap by {found['random']:.3f}, and untrained ones by {found['untrained']['value']:.3f}."
         )
     return Finding(checks, " ".join(controls))
@@ -157,6 +155,16 @@ def helix_sentence(measured: Measurements, stage: str) -> str:
     return text
 
 
+def other_averages(measured: Measurements, stage: str) -> str:
+    """The test on the two averages of random sentences, the paper's way, which decide no claim."""
+    found = []
+    for way, name in (("sample", "real tokens only"), ("padded", "padding included")):
+        average = values(measured, "averages")[way][stage]
+        verdict = "not measured" if "problem" in average else f"“{helix_test(average['curve'][1:]).verdict}”"
+        found.append(f"{name}, {verdict}")
+    return f"On the random sentences, without resamples: {'; '.join(found)}."
+
+
 def decoder_helices(measured: Measurements) -> str:
     """In which decoder layers the test finds a helix."""
     layers = range(1, measured.layers + 1)
@@ -164,6 +172,10 @@ def decoder_helices(measured: Measurements) -> str:
     helices = [str(layer) for layer, verdict in found.items() if verdict == "helix"]
     where = f"decoder layer{'s' * (len(helices) > 1)} {', '.join(helices)}" if helices else "no decoder layer"
     return f"The test finds a helix in {where} ({'; '.join(f'{n}: {verdict}' for n, verdict in found.items())})."
+
+
+def _helix_controls(measured: Measurements, stage: str) -> str:
+    return " ".join(control(measured, stage) for control in (helix_sentence, _windows, other_averages))
 
 
 def _windows(measured: Measurements, stage: str) -> str:

@@ -103,6 +103,8 @@ def elbow_and_tsne(measured: Measurements) -> Finding:
         above("the same in the whole vectors, less shuffled tags", neighbours, 0, "+.1%"),
     ]
     cloud = elbow["one_cloud"] or "none"
-    return Finding(
-        checks, f"The elbow of one Gaussian cloud with the same spread: {cloud}. Shuffled tags: {chance:.0%}."
+    control = (
+        f"The elbow of one Gaussian cloud with the same spread: {cloud}. On the t-SNE map, {on_map['same_class']:.0%} "
+        f"of a word's neighbours have its class, against {chance:.0%} for shuffled tags."
     )
+    return Finding(checks, control)
