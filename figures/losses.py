@@ -66,9 +66,10 @@ def _sweep(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
     weights = [method.model.w for method in family.sweep]
     columns = (*_LOSSES, "encoder_ratio", "decoder_ratio")
     numbers: dict[str, Any] = {"w": weights} | {name: [m.finals(name) for m in family.sweep] for name in columns}
-    numbers["means"] = {column: mean_finals(family.sweep, column) for column in columns}
+    means = numbers["means"] = {column: mean_finals(family.sweep, column) for column in columns}
     for axes, (column, title) in zip((validation, training), _LOSSES.items(), strict=True):
-        _seeds_and_mean(axes, family.sweep, column, color=BLUE, marker="o", label=f"mean over {_common(family.sweep)}")
+        label = f"mean over {_common(family.sweep)}"
+        _seeds_and_mean(axes, weights, numbers[column], means[column], color=BLUE, marker="o", label=label)
         axes.set_title(f"{title}, at the last epoch")
     validation.legend()
 
@@ -83,7 +84,8 @@ def _sweep(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
     _finish_paired(paired, bool(numbers["difference_from_add"]))
 
     for side, colour, marker in (("encoder", BLUE, "o"), ("decoder", VERMILION, "s")):
-        _seeds_and_mean(ratio, family.sweep, f"{side}_ratio", color=colour, marker=marker, label=f"{side}, trained")
+        column, label = f"{side}_ratio", f"{side}, trained"
+        _seeds_and_mean(ratio, weights, numbers[column], means[column], color=colour, marker=marker, label=label)
     starts = [np.mean([list(run.initial_ratios.values()) for run in method.runs.values()]) for method in family.sweep]
     numbers["ratio_before_training"] = starts
     ratio.plot(weights, starts, color=GREY, linestyle="--", marker="x", label="both, before training")
@@ -94,11 +96,12 @@ def _sweep(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
     return numbers, _ranking(family, family.sweep)
 
 
-def _seeds_and_mean(axes: Axes, methods: list[Method], column: str, **style: Any) -> None:
-    for method in methods:
-        finals = list(method.finals(column).values())
-        axes.plot([method.model.w] * len(finals), finals, style["marker"], color=style["color"], alpha=0.3, ms=3)
-    axes.plot([method.model.w for method in methods], mean_finals(methods, column), **style)
+def _seeds_and_mean(
+    axes: Axes, weights: list[float], finals: list[dict[int, float]], means: list[float], **style: Any
+) -> None:
+    for w, by_seed in zip(weights, finals, strict=True):
+        axes.plot([w] * len(by_seed), list(by_seed.values()), style["marker"], color=style["color"], alpha=0.3, ms=3)
+    axes.plot(weights, means, **style)
 
 
 def _weight_axis(axes: Axes, weights: list[float]) -> None:
