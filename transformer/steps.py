@@ -86,7 +86,7 @@ def _jax(model: Transformer, optimizer: Any) -> tuple[Step, Step]:
         weights, moments = optimizer.stateless_apply(moments, gradients, weights)
         return sums, (weights, others, moments)
 
-    compiled_update = jax.jit(update)
+    compiled_update = jax.jit(update, donate_argnums=(0, 1, 2))  # updated in place
     compiled_score = jax.jit(lambda weights, others, batch: with_values(weights, others, batch, False)[1][0])
     weights, others = model.trainable_variables, model.non_trainable_variables
 
