@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.transforms import offset_copy
 
 from experiments.comparison import Family, Method, families, mean_finals, shared_seeds
 from figures._labels import explain, split
@@ -78,7 +79,7 @@ def _sweep(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
         if difference := family.against_add(method):
             w, mean = method.model.w, difference.mean[-1]
             margin = None if difference.margin is None else difference.margin[-1]
-            paired.plot([w] * len(difference.seeds), difference.differences[:, -1], "o", color=BLUE, alpha=0.3, ms=3)
+            _seed_marks(paired, w, difference.differences[:, -1], BLUE, "o")
             paired.errorbar(w, mean, margin, color=BLUE, marker="o", capsize=3)
             numbers["difference_from_add"].append({"w": w, "seeds": difference.seeds, "mean": mean, "margin": margin})
     _finish_paired(paired, bool(numbers["difference_from_add"]))
@@ -100,8 +101,16 @@ def _seeds_and_mean(
     axes: Axes, weights: list[float], finals: list[dict[int, float]], means: list[float], **style: Any
 ) -> None:
     for w, by_seed in zip(weights, finals, strict=True):
-        axes.plot([w] * len(by_seed), list(by_seed.values()), style["marker"], color=style["color"], alpha=0.3, ms=3)
+        _seed_marks(axes, w, list(by_seed.values()), style["color"], style["marker"])
     axes.plot(weights, means, **style)
+
+
+def _seed_marks(axes: Axes, w: float, values: Sequence[float] | np.ndarray, colour: str, marker: str) -> None:
+    """In a row to the right of w, where the mean's mark can't hide them."""
+    step = min(4, 12 / len(values))  # points
+    for place, value in enumerate(values):
+        (mark,) = axes.plot(w, value, marker, color=colour, alpha=0.45, ms=3, clip_on=False)
+        mark.set_transform(offset_copy(axes.transData, axes.get_figure(root=True), 7 + place * step, units="points"))
 
 
 def _weight_axis(axes: Axes, weights: list[float]) -> None:

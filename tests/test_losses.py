@@ -49,6 +49,15 @@ def test_the_sweep_finds_the_planted_differences(runs):
     assert "not the paper's size" in plate.figure.subfigs[0].get_suptitle()
 
 
+def test_no_seed_is_hidden_by_its_mean_or_by_another_seed(runs):
+    figure = loss_by_weight(runs).figure
+    figure.canvas.draw()
+    lines = figure.subfigs[0].axes[1].lines  # the planted training losses are all equal
+    marks = np.concatenate([line.get_transform().transform(line.get_xydata()) for line in lines]) * 72 / figure.dpi
+    assert len(marks) == 3 * (3 + 1)
+    assert np.diff(np.sort(marks[:, 0])).min() > 3  # points, a seed's width
+
+
 def test_a_figure_names_only_the_runs_that_it_draws(runs, tmp_path):
     alone = planted(tmp_path, "linear-add", None, 0, 0, preset="paper")
     swept = {run.name for run in runs if run.config.model.combiner != "linear-add"}
