@@ -86,11 +86,9 @@ def _jax(model: Transformer, optimizer: Any) -> tuple[Step, Step]:
         weights, moments = optimizer.stateless_apply(moments, gradients, weights)
         return sums, (weights, others, moments)
 
-    compiled_update = jax.jit(update, donate_argnums=(0, 1, 2))  # updated in place
+    compiled_update = jax.jit(update)
     compiled_score = jax.jit(lambda weights, others, batch: with_values(weights, others, batch, False)[1][0])
     weights, others = model.trainable_variables, model.non_trainable_variables
-    for variable in weights + others:  # a user's initialiser may give two of them one array, which a step uses up
-        variable.assign(variable.numpy())
 
     def values(*groups: list[keras.Variable]) -> list[list[Any]]:
         return [[variable.value for variable in group] for group in groups]
