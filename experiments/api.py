@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, overload
 
-from experiments.presets import preset_config, preset_corpus
-from experiments.selection import choose_run
+from experiments.study.presets import preset_config, preset_corpus
+from experiments.study.selection import choose_run
 from experiments.translation import States, Translation, Translator
-from transformer import training
-from transformer.corpus import CorpusSpec
+from transformer.data.corpus import CorpusSpec
+from transformer.data.text_files import MAX_LINE
 from transformer.errors import HelixError
-from transformer.run import Run
-from transformer.text_files import MAX_LINE
+from transformer.training import launch
+from transformer.training.run import Run
 
 
 class Model:
@@ -81,7 +81,7 @@ def train(
         raise HelixError(f"Give the combiner by its name, as 'module:Class', and not as {combiner!r}.")
     config = preset_config(preset, combiner, w, seed, epochs, max_steps)
     prepared = preset_corpus(preset, CorpusSpec(None if data is None else str(data)))
-    return Model(training.train(config, prepared, Path(runs).expanduser()))
+    return Model(launch.train(config, prepared, Path(runs).expanduser()))
 
 
 def _checked(sentences: Iterable[Any]) -> list[str]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from transformer.data.sentences import END, START, Sentences
+from transformer.data.tokenizer import Tokenizer
 from transformer.progress import say
-from transformer.run import Run
-from transformer.sentences import END, START, Sentences
-from transformer.tokenizer import Tokenizer
+from transformer.training.run import Run
 
 _CHUNK = 4096  # lines decoded at once: enough to fill batches of like length, and few enough to answer soon
 _EMPTY = np.array([START, END], np.int32)
@@ -55,7 +55,7 @@ class Translator:
 
     def translate(self, lines: Sequence[str]) -> Iterator[Translation]:
         """One for each line, in order. A line without tokens has an empty translation."""
-        from transformer.decoding import greedy_decode
+        from transformer.model.decoding import greedy_decode
 
         for first in range(0, len(lines), _CHUNK):
             if first:
@@ -85,7 +85,7 @@ class Translator:
         """The decoder is fed the translation, as it is in training."""
         from keras import ops
 
-        from transformer.decoding import one_key_allowed
+        from transformer.model.decoding import one_key_allowed
 
         source, target = translation.source[: self.max_length], translation.target[: self.max_length + 1]
         seen: dict[str, np.ndarray] = {}

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase, SubFigure
 
 from experiments.analysis.errors import TooLittleData
+from experiments.measure.stages import stages_of
 from experiments.measurements import Measurements
-from experiments.stages import stages_of
 from figures.style import GREY, WIDTH, new_figure
 
 _LANGUAGES = {"en": "English", "pt": "Portuguese", "es": "Spanish", "fr": "French", "de": "German", "it": "Italian"}

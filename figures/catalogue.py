@@ -19,7 +19,7 @@ from figures.style import Plate, styled
 from transformer import storage
 from transformer.errors import HelixError
 from transformer.progress import progress
-from transformer.run import Run
+from transformer.training.run import Run
 
 
 @dataclass(frozen=True)

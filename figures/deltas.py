@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
+from experiments.measure.stages import SIDES
 from experiments.measurements import Measurements
-from experiments.stages import SIDES
 from figures._labels import checked, language, sheet, stage_name, stage_tick, stages
 from figures.style import BLUE, INK, SKY, YELLOW, Plate, styled
 

@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from experiments.analysis.helix import helix_test
 from experiments.analysis.pca import curve_pca
+from experiments.measure.stages import SIDES
 from experiments.measurements import Measurements
-from experiments.stages import SIDES
 from figures import _curve_panels as panels
 from figures._labels import checked, mid_decoder, sheet, split, stage_name, stage_tick, stages
 from figures.geometry import VERDICT_LOOKS

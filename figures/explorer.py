@@ -15,8 +15,8 @@ from matplotlib.colors import to_hex
 from experiments.analysis.errors import TooLittleData
 from experiments.analysis.helix import helix_test
 from experiments.analysis.pca import curve_pca
+from experiments.measure.stages import SIDES
 from experiments.measurements import Measurements
-from experiments.stages import SIDES
 from figures import _cluster_panels as clusters
 from figures import _curve_panels as curves
 from figures import digrams, style

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.ticker import PercentFormatter
 
 from experiments.claims.position import ARCH, MAINLY
+from experiments.measure.stages import SIDES
 from experiments.measurements import Measurements
-from experiments.stages import SIDES
 from figures._labels import checked, sheet, stage_name, stage_tick, stages
 from figures.style import BLUE, GREY, INK, PALE, VERMILION, Plate, styled
 

@@ -11,10 +11,10 @@ from matplotlib.figure import SubFigure
 from matplotlib.ticker import MaxNLocator, NullLocator
 from matplotlib.transforms import offset_copy
 
-from experiments.comparison import Family, Method, families, mean_finals, shared_seeds
+from experiments.study.families import Family, Method, families, mean_finals, shared_seeds
 from figures._labels import explain, split
 from figures.style import BLUE, COLOURS, DASHES, GREY, MARKERS, VERMILION, Plate, new_figure, styled
-from transformer.run import Run
+from transformer.training.run import Run
 
 _LOSSES = {"validation_loss": "Validation loss", "train_loss": "Training loss, with dropout"}
 _PAIRED = "Validation loss minus add's, seed by seed"

@@ -2,11 +2,11 @@ import os
 
 import pytest
 
-from experiments.presets import preset_config
+from experiments.study.presets import preset_config
 from transformer import runtime
-from transformer.corpus import CorpusSpec
-from transformer.prepared import prepare
-from transformer.training import train
+from transformer.data.corpus import CorpusSpec
+from transformer.data.prepared import prepare
+from transformer.training.launch import train
 
 runtime.choose(threads=1)  # the files run side by side, and a tiny model gains nothing from more
 runtime.start()  # before any test module imports Keras

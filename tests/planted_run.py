@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 
 from experiments import measure as _measuring
-from transformer.prepared import Prepared
-from transformer.run import Run
-from transformer.sentences import END, PAD, RESERVED, START, Pairs, Sentences
-from transformer.treebanks import TaggedWord
+from transformer.data.prepared import Prepared
+from transformer.data.sentences import END, PAD, RESERVED, START, Pairs, Sentences
+from transformer.data.treebanks import TaggedWord
+from transformer.training.run import Run
 
 WIDTH, PERIOD = 12, 10
 TAGS = ["NOUN"] * 16 + ["VERB"] * 8 + ["ADJ"] * 6 + ["ADP"] * 4

@@ -14,8 +14,8 @@ import numpy as np
 import experiments.jobs.job
 from experiments.cli import main
 from transformer import runtime, storage
-from transformer.run import COLUMNS, Run
-from transformer.training import RunInUse, run_folder
+from transformer.training.launch import RunInUse, run_folder
+from transformer.training.run import COLUMNS, Run
 
 RAISES, IS_KILLED, ENDLESS = 11, 12, (13, 14)
 

@@ -4,12 +4,13 @@ import importlib.metadata
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
-ROOT = Path(__file__).parents[1]
+from tests import ROOT
+
+ROOT = ROOT
 
 
 def make(*arguments, **variables):

@@ -11,7 +11,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from transformer.config import ModelConfig, combiner_classes
+from transformer.config import COMBINERS, ModelConfig
 from transformer.errors import HelixError
 
 Tensor = Any  # of Keras's backend
@@ -81,7 +81,7 @@ class LinearAddCombiner(LinearCombiner):
 
 
 def make_combiner(config: ModelConfig) -> PositionalCombiner:
-    built_in = combiner_classes().get(config.combiner)
+    built_in = COMBINERS.get(config.combiner)
     if not built_in and "" not in sys.path:
         sys.path.append("")  # the current folder
     try:

@@ -3,26 +3,24 @@
 The defaults are the paper's. They must never change: a run's folder is named after what differs from them.
 """
 
-import ast
 import json
 import math
 import re
 from dataclasses import asdict, dataclass, field, fields
-from pathlib import Path
 from typing import Any
 
 from transformer.errors import HelixError
-from transformer.positions import MAX_POSITIONS
+from transformer.model.positions import MAX_POSITIONS
 from transformer.storage import digest
 
 PRECISIONS = ("float32", "mixed_float16")
-
-
-def combiner_classes() -> dict[str, str]:
-    """The names of the built-in combiners, and their classes. Read from the source, since Keras is slow to import."""
-    source = ast.parse(Path(__file__).with_name("combiners.py").read_bytes())
-    classes = [node.name for node in source.body if isinstance(node, ast.ClassDef)]
-    return {_kebab(name): name for name in classes if name != "PositionalCombiner"}
+# Each built-in combiner's name, and its class in combiners.py. It is text, since Keras is slow to import.
+COMBINERS = {
+    "add": "AddCombiner",
+    "weighted": "WeightedCombiner",
+    "linear-add": "LinearAddCombiner",
+    "linear": "LinearCombiner",
+}
 
 
 def _kebab(class_name: str) -> str:
@@ -57,9 +55,9 @@ class ModelConfig:
         if not (math.isfinite(self.w) and self.w >= 0):
             raise HelixError(f"The semantic weight w is {self.w}. Give a finite number, not negative, such as 0.3.")
         object.__setattr__(self, "w", abs(float(self.w)))  # so that 2 and 2.0, or 0 and -0.0, name one run
-        if self.combiner not in combiner_classes() and not re.fullmatch(r"\w+(\.\w+)*:\w+", self.combiner):
+        if self.combiner not in COMBINERS and not re.fullmatch(r"\w+(\.\w+)*:\w+", self.combiner):
             raise HelixError(
-                f"There is no combiner {self.combiner!r}. Choose from {', '.join(combiner_classes())}, "
+                f"There is no combiner {self.combiner!r}. Choose from {', '.join(COMBINERS)}, "
                 "or give your own as module:Class."
             )
 

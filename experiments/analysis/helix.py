@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 
-from experiments.analysis._helix_fit import best_turns, beyond_polynomial, fit, smooth, squares
-from experiments.analysis._helix_null import COMPONENTS, null_curves
+from experiments.analysis.helix_fit import best_turns, beyond_polynomial, fit, smooth, squares
+from experiments.analysis.helix_null import COMPONENTS, null_curves
 from transformer.errors import HelixError
 
 Verdict = Literal["helix", "not a helix", "inconclusive"]

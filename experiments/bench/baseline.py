@@ -8,9 +8,9 @@ from keras import layers, ops
 
 from transformer.combiners import Tensor
 from transformer.config import ModelConfig, RunConfig
-from transformer.optimizer import WarmUp
-from transformer.positions import positional_encoding
-from transformer.sentences import PAD
+from transformer.data.sentences import PAD
+from transformer.fast.optimizer import WarmUp
+from transformer.model.positions import positional_encoding
 
 
 class _Positions(layers.Layer):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from experiments import publishing
+from experiments.publish import shipping
 from transformer import runtime
 from transformer.config import RunConfig
-from transformer.prepared import Prepared
+from transformer.data.prepared import Prepared
+from transformer.data.sentences import Sentences
 from transformer.progress import progress
-from transformer.sentences import Sentences
 
 SENTENCES, ROUNDS = 64, 2
 
@@ -25,10 +25,10 @@ class DecodingTimings:
 def time_decoding(config: RunConfig, prepared: Prepared) -> DecodingTimings:
     """With the published weights if they fit. Untrained ones never end a sentence, so they stop at the reference's."""
     runtime.start()
-    from transformer.decoding import greedy_decode, plain_decode
-    from transformer.model import Transformer
+    from transformer.model.decoding import greedy_decode, plain_decode
+    from transformer.model.transformer import Transformer
 
-    run = publishing.published_run()
+    run = shipping.published_run()
     trained = (run.config.preset, run.fingerprint) == (config.preset, prepared.fingerprint)
     sizes = len(prepared.source_vocabulary), len(prepared.target_vocabulary)
     model = run.load_model() if trained else Transformer(config.model, *sizes)

@@ -13,11 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
-from transformer import batches, runtime
+from transformer import runtime
 from transformer.config import ModelConfig, RunConfig
-from transformer.prepared import Prepared
+from transformer.data import batches
+from transformer.data.prepared import Prepared
+from transformer.data.sentences import Pairs
 from transformer.progress import progress
-from transformer.sentences import Pairs
 
 SIDES = ("tutorial", "ours")
 _Timer = Callable[[list[np.ndarray]], float]  # trains on these batches, and returns the seconds
@@ -103,9 +104,9 @@ def _timer(side: str, config: RunConfig, folder: Path) -> _Timer:
 
 
 def _ours(config: RunConfig, pairs: Pairs, sizes: tuple[int, int]) -> _Timer:
-    from transformer.model import Transformer
-    from transformer.optimizer import make_optimizer
-    from transformer.steps import Steps
+    from transformer.fast.optimizer import make_optimizer
+    from transformer.model.transformer import Transformer
+    from transformer.training.steps import Steps
 
     steps = Steps(Transformer(config.model, *sizes), make_optimizer(config.training), runtime.on_gpu())
 

@@ -12,11 +12,11 @@ from typing import Any
 from experiments.analysis.errors import TooLittleData
 from experiments.claims import position, training, words
 from experiments.claims.verdicts import Check, Finding, Verdict
-from experiments.comparison import families
 from experiments.markdown import table
 from experiments.measurements import Measurements
+from experiments.study.families import families
 from transformer import storage
-from transformer.run import Run
+from transformer.training.run import Run
 
 __all__ = ["Claim", "judge", "short_table", "write_claims"]
 

@@ -7,8 +7,8 @@ from experiments.analysis.geometry import arch_score
 from experiments.analysis.helix import helix_test
 from experiments.analysis.pca import Components, curve_pca
 from experiments.claims.verdicts import Check, Finding, Verdict, above, below, exact, values, with_margin
+from experiments.measure.stages import SIDES, stages_of
 from experiments.measurements import Measurements
-from experiments.stages import SIDES, stages_of
 
 ARCH = 0.7  # the least arch score; two thirds of a circle has about this
 MAINLY = 0.8  # of the variance, in three components; below it, the decay is slow

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from experiments.analysis.errors import TooLittleData
-from experiments.analysis.paired import paired_difference
 from experiments.claims.verdicts import Check, Finding, below
-from experiments.comparison import Family, Method, mean_finals, shared_seeds
-from experiments.presets import PAPER_W, PRESETS
-from experiments.stages import SIDES
+from experiments.measure.stages import SIDES
+from experiments.study.families import Family, Method, mean_finals, shared_seeds
+from experiments.study.paired import paired_difference
+from experiments.study.presets import PAPER_W, PRESETS
 
 ENOUGH_SEEDS = 3  # with fewer, a smaller preset that has more is preferred
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from experiments.presets import PRESETS
+from experiments.study.presets import PRESETS
 from transformer.config import PRECISIONS
-from transformer.corpus import CorpusSpec
+from transformer.data.corpus import CorpusSpec
 from transformer.runtime import DEVICES
 
 Command = Callable[..., Any]

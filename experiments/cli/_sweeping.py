@@ -9,9 +9,9 @@ import click
 
 from experiments.cli import _options as options
 from experiments.jobs import Outcome, Pool, train_all
-from experiments.sweeps import check_and_prepare
+from experiments.study.sweeps import check_and_prepare
 from transformer.config import RunConfig
-from transformer.corpus import CorpusSpec
+from transformer.data.corpus import CorpusSpec
 from transformer.errors import HelixError
 from transformer.progress import say
 

@@ -3,9 +3,9 @@ import os
 import click
 
 from experiments.cli import _options as options
-from experiments.presets import preset_config, preset_corpus
+from experiments.study.presets import preset_config, preset_corpus
 from transformer import runtime
-from transformer.corpus import CorpusSpec
+from transformer.data.corpus import CorpusSpec
 
 
 @click.command("bench")

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from experiments.cli._sweeping import shared_options, train_and_draw
-from experiments.sweeps import comparison_configs
+from experiments.study.sweeps import comparison_configs
 
 
 @click.command("compare")

@@ -5,7 +5,7 @@ import click
 
 from experiments.cli import _options as options
 from transformer import runtime
-from transformer.corpus import CorpusSpec
+from transformer.data.corpus import CorpusSpec
 
 
 @click.command("evaluate")
@@ -23,8 +23,8 @@ def command(
     BLEU and chrF compare what `helix translate` writes for the test split with the corpus's own translations, in lower
     case. Those keep their accents and their rare words.
     """
-    from experiments import selection
-    from experiments.evaluation import evaluate
+    from experiments.measure.evaluation import evaluate
+    from experiments.study import selection
 
     runtime.choose(device)
     scores = evaluate(*selection.run_and_corpus(run or runs, preset, corpus))

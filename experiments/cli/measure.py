@@ -4,7 +4,7 @@ import click
 
 from experiments.cli import _options as options
 from transformer import runtime
-from transformer.corpus import CorpusSpec
+from transformer.data.corpus import CorpusSpec
 
 
 @click.command("measure")
@@ -25,8 +25,8 @@ def command(
     device: str,
 ) -> None:
     """Measure a run, by default the published one, and print the measurements' folder."""
-    from experiments import selection
-    from experiments.measuring import measure_run, measurements_folder
+    from experiments.measure.gather import measure_run, measurements_folder
+    from experiments.study import selection
 
     runtime.choose(device)
     chosen, prepared = selection.run_and_corpus(run or runs, preset, corpus)

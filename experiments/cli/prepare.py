@@ -1,8 +1,8 @@
 import click
 
 from experiments.cli import _options as options
-from experiments.presets import preset_config, preset_corpus
-from transformer.corpus import CorpusSpec
+from experiments.study.presets import preset_config, preset_corpus
+from transformer.data.corpus import CorpusSpec
 
 
 @click.command("prepare")

@@ -4,8 +4,8 @@ import click
 
 from experiments.cli import _options as options
 from transformer import storage
-from transformer.corpus import CorpusSpec
-from transformer.run import Run
+from transformer.data.corpus import CorpusSpec
+from transformer.training.run import Run
 
 
 @click.command("publish")
@@ -19,9 +19,10 @@ def command(
     runs: tuple[Path, ...], weights: bool, checkout: Path, corpus: CorpusSpec, treebanks: Path | None, out: Path
 ) -> None:
     """Copy finished runs into the project, and update its docs."""
-    from experiments import publishing, results, selection
-    from experiments.evaluation import evaluate
-    from experiments.measuring import measure_run
+    from experiments.measure.evaluation import evaluate
+    from experiments.measure.gather import measure_run
+    from experiments.publish import shipping, tables
+    from experiments.study import selection
     from figures.catalogue import draw
 
     if weights and len(runs) > 1:
@@ -30,13 +31,13 @@ def command(
     if weights and treebanks is None and opened[0].corpus_name != "toy":
         raise click.UsageError("Published measurements need gold tags. Give --treebanks.")
     for run in opened:
-        publishing.check_publishable(run, to)
+        shipping.check_publishable(run, to)
     for run in opened:
         if weights:
             prepared = selection.corpus_of(run, corpus)
             measurements = measure_run(run, prepared, treebanks, out)
-            publishing.publish_weights(run, to, measurements, evaluate(run, prepared))
+            shipping.publish_weights(run, to, measurements, evaluate(run, prepared))
             with storage.replacing(checkout / "docs/first_helix.png") as file:
                 file.write(draw(measurements, [], out, "7")[0].files[0].read_bytes())
-        click.echo(publishing.publish(run, to))
-    results.update_pages(checkout, to)
+        click.echo(shipping.publish(run, to))
+    tables.update_pages(checkout, to)

@@ -3,12 +3,12 @@ from pathlib import Path
 import click
 
 from experiments.cli import _options as options
-from experiments.presets import preset_config, preset_corpus
+from experiments.study.presets import preset_config, preset_corpus
 from transformer import runtime
-from transformer.corpus import CorpusSpec
+from transformer.data.corpus import CorpusSpec
 from transformer.progress import say
-from transformer.run import find_runs
-from transformer.training import train
+from transformer.training.launch import train
+from transformer.training.run import find_runs
 
 
 @click.command("reproduce")
@@ -33,9 +33,9 @@ def command(
     It draws from the published measurements. With --data it first measures the published weights afresh, and with
     --runs it measures your own run.
     """
-    from experiments import selection
     from experiments.claims import judge, write_claims
-    from experiments.measuring import gather
+    from experiments.measure.gather import gather
+    from experiments.study import selection
     from figures import catalogue
     from figures.report import write_report
 

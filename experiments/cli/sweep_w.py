@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from experiments.cli._sweeping import Numbers, shared_options, train_and_draw
-from experiments.sweeps import W_GRID, sweep_configs
+from experiments.study.sweeps import W_GRID, sweep_configs
 
 
 @click.command("sweep-w")

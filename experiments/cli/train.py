@@ -4,19 +4,19 @@ from typing import Any
 import click
 
 from experiments.cli import _options as options
-from experiments.presets import PAPER_W, preset_config, preset_corpus
+from experiments.study.presets import PAPER_W, preset_config, preset_corpus
 from transformer import runtime
-from transformer.config import combiner_classes
-from transformer.corpus import CorpusSpec
+from transformer.config import COMBINERS
+from transformer.data.corpus import CorpusSpec
 from transformer.progress import say
-from transformer.training import train
+from transformer.training.launch import train
 
 
 @click.command("train")
 @options.preset
 @click.option(
     "--combiner",
-    help=f"{', '.join(combiner_classes())}, or your own module:Class. [default: linear-add, or weighted with --w]",
+    help=f"{', '.join(COMBINERS)}, or your own module:Class. [default: linear-add, or weighted with --w]",
 )
 @click.option("--w", type=float, help=f"The semantic weight of the weighted combiner. [default: {PAPER_W}]")
 @click.option("--seed", type=int, default=0)

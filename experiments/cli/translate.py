@@ -8,7 +8,8 @@ from typing import BinaryIO
 import click
 
 from experiments.cli import _options as options
-from transformer import runtime, text_files
+from transformer import runtime
+from transformer.data import text_files
 from transformer.errors import HelixError
 from transformer.progress import say
 
@@ -31,7 +32,7 @@ def command(
     sentences: tuple[str, ...], file: Path | None, run: Path | None, attention: Path | None, device: str
 ) -> None:
     """Translate sentences, a file, or else standard input. One line is printed for each line."""
-    from experiments import selection
+    from experiments.study import selection
     from experiments.translation import Translator
 
     if sentences and file:

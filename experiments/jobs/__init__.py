@@ -12,12 +12,12 @@ from typing import Protocol
 from experiments.jobs.job import Job
 from experiments.jobs.watching import Watcher
 from transformer.config import RunConfig
+from transformer.data.prepared import Prepared
 from transformer.errors import HelixError
-from transformer.prepared import Prepared
 from transformer.progress import say
-from transformer.run import Run
-from transformer.signals import noted_signals
-from transformer.training import finished_run, run_folder
+from transformer.training.launch import finished_run, run_folder
+from transformer.training.run import Run
+from transformer.training.signals import noted_signals
 
 _POLL_SECONDS = 0.25
 

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from transformer import runtime, storage
 from transformer.config import RunConfig
+from transformer.data.prepared import Prepared
 from transformer.errors import HelixError
-from transformer.prepared import Prepared
 from transformer.progress import say
-from transformer.training import RunInUse, run_folder, train
+from transformer.training.launch import RunInUse, run_folder, train
 
 _REPORT_SECONDS = 1
 _ENOUGH_STEPS, _ENOUGH_SECONDS = 30, 20  # either tells the pace

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from experiments.jobs.job import Job, Status
-from transformer.checkpoints import Checkpoints
 from transformer.progress import progress, say
+from transformer.training.checkpoints import Checkpoints
 
 
 class Watcher:

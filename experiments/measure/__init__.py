@@ -10,12 +10,12 @@ from experiments.measure import parts as _parts
 from experiments.measure.recipe import Recipe, Settings, explained
 from experiments.measure.subject import Subject
 from experiments.measurements import RECORD, Measurements, Part
+from transformer.data.prepared import Prepared
+from transformer.data.treebanks import Treebank
 from transformer.errors import HelixError
-from transformer.prepared import Prepared
 from transformer.progress import say
-from transformer.run import Run
 from transformer.storage import digest
-from transformer.treebanks import Treebank
+from transformer.training.run import Run
 
 __all__ = ["Settings", "measure"]
 

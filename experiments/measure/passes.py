@@ -8,7 +8,7 @@ import numpy as np
 
 from experiments.analysis.alignment import moved_centre, moved_weight
 from experiments.analysis.resampling import Estimate, estimate
-from transformer.sentences import PAD
+from transformer.data.sentences import PAD
 
 Batches = Sequence[tuple[np.ndarray, ...]]  # each as `pad` gives it
 Change = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (a tensor, its side's ids) -> what takes its place

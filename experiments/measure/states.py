@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from transformer.batches import pad
+from transformer.data.batches import pad
+from transformer.data.sentences import PAD, Pairs
 from transformer.errors import HelixError
 from transformer.progress import progress
-from transformer.sentences import PAD, Pairs
 
 _BATCH = 64
 

@@ -13,13 +13,13 @@ from experiments.analysis.resampling import resample
 from experiments.analysis.scores import UNTAGGED
 from experiments.measure.passes import Batches, Pass, run_pass
 from experiments.measure.recipe import Settings
+from experiments.measure.stages import SIDES, stages_of
 from experiments.measure.states import Tokens, read_states
-from experiments.stages import SIDES, stages_of
-from transformer.batches import pad
-from transformer.prepared import Prepared
-from transformer.run import Run
+from transformer.data.batches import pad
+from transformer.data.prepared import Prepared
+from transformer.data.treebanks import WORD_CLASSES, Treebank, word_classes
 from transformer.storage import digest
-from transformer.treebanks import WORD_CLASSES, Treebank, word_classes
+from transformer.training.run import Run
 
 _FEWEST_LONG = 50  # a side's window ends where fewer training sentences than this go on
 _FEWEST_AVERAGED = 5  # a single delta needs this many sentences behind the average that it is taken from

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from experiments.probe.layers import Layer, RunningAverage, Window
+from transformer.data.text_files import read_lines
 from transformer.errors import HelixError
 from transformer.progress import progress, say
-from transformer.text_files import read_lines
 
 _PAPER_TOKENS = 80
 _BATCH_TOKENS = 1024

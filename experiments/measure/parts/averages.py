@@ -7,10 +7,10 @@ import numpy as np
 from experiments.analysis.decomposition import average_sentence
 from experiments.analysis.pca import curve_pca
 from experiments.measure.recipe import Recipe, Values, explained
+from experiments.measure.stages import SIDES
 from experiments.measure.states import Tokens
 from experiments.measure.subject import Subject
-from experiments.stages import SIDES
-from transformer.sentences import PAD
+from transformer.data.sentences import PAD
 
 
 def averages(sides: Mapping[str, Tokens], dtype: type = np.float32) -> dict[str, Values]:

@@ -15,8 +15,8 @@ from experiments.measure.parts.words import DIMENSIONS
 from experiments.measure.recipe import Recipe, Values, explained
 from experiments.measure.states import Tokens
 from experiments.measure.subject import Subject
+from transformer.data.treebanks import WORD_CLASSES
 from transformer.progress import progress
-from transformer.treebanks import WORD_CLASSES
 
 _VERB, _ADJUVANT = WORD_CLASSES.index("verb"), WORD_CLASSES.index("adjuvant")
 _FEWEST_TAGGED = 20  # words

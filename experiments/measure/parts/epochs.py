@@ -4,9 +4,9 @@ import numpy as np
 
 from experiments.measure.parts.averages import averages
 from experiments.measure.recipe import Recipe, Values
+from experiments.measure.stages import SIDES
 from experiments.measure.states import Tokens
 from experiments.measure.subject import Subject
-from experiments.stages import SIDES
 from transformer.progress import progress
 
 

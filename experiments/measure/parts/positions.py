@@ -4,7 +4,7 @@ import numpy as np
 
 from experiments.measure.recipe import Recipe, Values
 from experiments.measure.subject import Subject
-from transformer.positions import positional_encoding
+from transformer.model.positions import positional_encoding
 
 
 def _measure(subject: Subject) -> Values:

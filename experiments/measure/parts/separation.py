@@ -8,8 +8,8 @@ from experiments.analysis.errors import TooLittleData
 from experiments.analysis.recovery import nearest_sum
 from experiments.analysis.resampling import estimate, means, type_means
 from experiments.measure.recipe import Recipe, Values, explained
+from experiments.measure.stages import SIDES
 from experiments.measure.subject import Subject
-from experiments.stages import SIDES
 
 _SEMANTIC_SHARE = 8  # the semantic subspace has one in this many of the dimensions
 _RANDOM_SUBSPACES = 1000

@@ -6,10 +6,10 @@ from experiments.analysis.decomposition import single_deltas
 from experiments.analysis.resampling import estimate, means
 from experiments.measure.passes import Change, Pass, run_pass
 from experiments.measure.recipe import Recipe, Values
+from experiments.measure.stages import SIDES
 from experiments.measure.subject import Subject
-from experiments.stages import SIDES
-from transformer.positions import positional_encoding
-from transformer.sentences import PAD
+from transformer.data.sentences import PAD
+from transformer.model.positions import positional_encoding
 
 _SHIFT = 10  # positions: a short sentence
 

@@ -11,10 +11,10 @@ from experiments.analysis.resampling import estimate, means
 from experiments.measure.recipe import Recipe, Values, explained
 from experiments.measure.states import Tokens, read_states
 from experiments.measure.subject import Subject
+from transformer.data.sentences import END, START, UNK, Pairs, Sentences
+from transformer.data.tokenizer import Tokenizer
+from transformer.data.treebanks import TaggedWord
 from transformer.errors import HelixError
-from transformer.sentences import END, START, UNK, Pairs, Sentences
-from transformer.tokenizer import Tokenizer
-from transformer.treebanks import TaggedWord
 
 _FEWEST_WORDS = 30  # held out
 _HELD_OUT = 3  # one in this many sentences

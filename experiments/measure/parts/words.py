@@ -9,7 +9,7 @@ from experiments.analysis.decomposition import semantic_vectors, single_deltas
 from experiments.analysis.pca import pca
 from experiments.measure.recipe import Recipe, Values, explained
 from experiments.measure.subject import Subject
-from transformer.treebanks import WORD_CLASSES
+from transformer.data.treebanks import WORD_CLASSES
 
 DIMENSIONS = 5  # the paper's
 

@@ -1,0 +1,1 @@
+"""Ship runs with the project, and write the docs' tables from them."""

@@ -1,0 +1,52 @@
+"""The runs behind Figure 5: the sweep over the semantic weight, and the comparison of combiners."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from experiments.jobs import Pool
+from experiments.jobs.job import environment
+from experiments.study.presets import preset_config, preset_corpus
+from transformer import runtime
+from transformer.config import RunConfig
+from transformer.data.corpus import CorpusSpec
+from transformer.data.prepared import Prepared
+from transformer.errors import HelixError
+from transformer.training.run import find_runs
+
+W_GRID = (0.03, 0.1, 0.3, 0.5, 1.0, 2.0)
+COMPARED = ("add", "weighted", "linear-add")
+
+
+def sweep_configs(weights: Sequence[float], seeds: Sequence[int], **settings: Any) -> list[RunConfig]:
+    """w = 1 is direct addition, so it is the comparison's add run. `settings` go to `preset_config`."""
+    return _configs([("add" if w == 1 else "weighted", w) for w in weights], seeds, settings)
+
+
+def comparison_configs(others: Sequence[str], seeds: Sequence[int], **settings: Any) -> list[RunConfig]:
+    """The paper's three combiners, and `others`."""
+    return _configs([(combiner, None) for combiner in (*COMPARED, *others)], seeds, settings)
+
+
+def _configs(methods: list[tuple[str, Any]], seeds: Sequence[int], settings: dict[str, Any]) -> list[RunConfig]:
+    """Seed by seed, so that work that is cut short has whole pairs to compare."""
+    configs = (preset_config(combiner=name, w=w, seed=seed, **settings) for seed in seeds for name, w in methods)
+    return list(dict.fromkeys(configs))
+
+
+def check_and_prepare(configs: Sequence[RunConfig], corpus: CorpusSpec, runs: Path, pool: Pool) -> Prepared:
+    """Refuse what would fail in every job, and then prepare the corpus. Neither takes a GPU from the jobs."""
+    trained = set()
+    with suppress(HelixError):  # a damaged run fails later, by itself
+        trained = {run.config for run in find_runs(runs) if run.finished}
+    new = [config for config in configs if config not in trained]  # the checks load TensorFlow
+    if new:
+        pool.check()
+    with environment(CUDA_VISIBLE_DEVICES=""):
+        for model in dict.fromkeys(config.model for config in new if ":" in config.model.combiner):
+            runtime.start()
+            from transformer.combiners import make_combiner
+
+            make_combiner(model)
+        return preset_corpus(configs[0].preset, corpus)

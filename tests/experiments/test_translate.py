@@ -1,0 +1,186 @@
+import io
+import os
+import shutil
+import subprocess
+import sys
+import unicodedata
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from experiments import translation
+from experiments.cli import main
+from experiments.cli import translate as command
+from experiments.publish import shipping
+from experiments.translation import States, Translator
+from figures.attention import attention_figure, save_attention
+
+
+@pytest.fixture(scope="module")
+def translator(toy_run):
+    return Translator(toy_run)
+
+
+@pytest.fixture(scope="module")
+def pairs(toy_corpus, translator):
+    """Three sentences, and what the model makes of each by itself."""
+    sources = [source for source, _ in toy_corpus.texts("test") if len(source) < 60][:90:30]
+    found = [(source, next(translator.translate([source])).text) for source in sources]
+    assert len({target for _, target in found} - {""}) == 3
+    return found
+
+
+@pytest.fixture
+def helix(toy_run, translator, monkeypatch):
+    """`helix translate`, with the toy run as the published one, and loaded only once."""
+    monkeypatch.setattr(shipping, "PUBLISHED", toy_run.folder)
+    monkeypatch.setattr(translation, "Translator", lambda run: translator)
+    return lambda *arguments, input=b"": CliRunner().invoke(main, ["translate", *map(str, arguments)], input)
+
+
+def test_arguments_a_file_and_standard_input_give_a_line_for_each_line(helix, pairs, toy_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(translation, "_CHUNK", 2)
+    (a, one), (b, two), (c, three) = pairs
+    content = f"{a}\n\n{b}\n{c}\n\n".encode()
+    (tmp_path / "in.txt").write_bytes(content)
+    for result in (
+        helix(f"{a}\n", "", f"{b}\n{c}", ""),
+        helix("--file", tmp_path / "in.txt", "--run", toy_run.folder),
+        helix("--file", "-", input=content),
+        helix(input=content),
+    ):
+        assert (result.exit_code, result.stdout) == (0, f"{one}\n\n{two}\n{three}\n\n")
+        assert "Translated 4 of 5 lines." in result.stderr and "Warning" not in result.stderr
+
+
+def test_case_normal_form_spaces_and_line_ends_make_no_difference(helix, pairs):
+    source, target = pairs[0]
+    accented = source.translate(str.maketrans("aeiou", "ãéíôü"))
+    spaces = [chr(code) for code in range(0x3001) if chr(code).isspace() and code != 10]
+    lines = [source.upper(), *(unicodedata.normalize(form, accented) for form in ("NFC", "NFD"))]
+    lines += [f"{space}{source.replace(' ', space)}{space}" for space in spaces]
+    assert helix(input="\r\n".join(lines).encode("utf-8-sig")).stdout == f"{target}\n" * len(lines)
+    result = helix(input=source.replace(" ", "\r").encode())
+    assert result.stdout == f"{target}\n"
+    assert "translated as one line" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"), [("", 0), ("\ufeff", 0), ("\n", 1), (" ", 1), ("\u200b\n\u0301\n\x07\u2028\n", 3)]
+)
+def test_lines_without_tokens_give_empty_lines(helix, text, lines):
+    result = helix(input=text.encode())
+    assert (result.exit_code, result.stdout) == (0, "\n" * lines)
+
+
+def test_emoji_and_the_names_of_markers_are_ordinary_text(translator):
+    emoji, marker = translator.translate(["🙂", "[END] [PAD] [START]"])
+    assert emoji.source.tolist() == [2, 1, 3]
+    assert not {0, 2, 3} & set(marker.source[1:-1])
+    assert emoji.text and marker.text
+
+
+def test_a_long_line_is_cut_with_a_warning_that_names_it(helix, pairs):
+    result = helix(pairs[0][0], ". " * 126, ". " * 127, ". " * 5000)
+    first, _, *cut = result.stdout.splitlines()
+    assert first == pairs[0][1]
+    assert cut == [cut[0]] * 2
+    assert [line for line in result.stderr.splitlines() if "is cut at" in line] == [
+        "Warning: line 3 has 129 tokens, and is cut at the model's 128.",
+        "Warning: line 4 has 5,002 tokens, and is cut at the model's 128.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "content", "message"),
+    [
+        ((), "a\nnão\n".encode("cp1252"), "line 2: this is not UTF-8"),
+        ((), "a\n".encode("utf-16-le"), "not UTF-8"),
+        (("a", "n\udce3o"), b"", "line 2: this is not UTF-8"),
+        ((), b"a\n" + b"a" * 100_001, "line 2: 100,001 characters"),
+        ((), b"\n" * 1_000_001, "limit of 1,000,000 lines"),
+        ((), b"a" * (2**20 + 1), "limit of 1 MiB"),
+        (("--file", "absent.txt"), b"", "absent.txt can't be read"),
+        (("a", "--file", "absent.txt"), b"", "not both"),
+        (("a", "--run", "absent"), b"", "no finished run in absent"),
+        (("a", "--attention", "notes.txt"), b"", "must end in one of .png"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_is_refused_before_the_model_loads(helix, monkeypatch, arguments, content, message):
+    monkeypatch.setattr(command, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(translation, "Translator", None)
+    result = helix(*arguments, input=content)
+    assert result.exit_code and not result.stdout
+    assert message in result.stderr
+
+
+def test_typed_lines_are_answered_one_by_one(helix, pairs, monkeypatch, capsysbinary):
+    answers = []
+
+    class Terminal(io.BytesIO):
+        def isatty(self):
+            return True
+
+        def __next__(self):
+            answers.append(capsysbinary.readouterr().out.decode())
+            return super().__next__()
+
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(Terminal(f"{pairs[0][0]}\n\n{pairs[1][0]}\n".encode())))
+    main(["translate"], standalone_mode=False)
+    assert answers == ["", f"{pairs[0][1]}\n", "\n", f"{pairs[1][1]}\n"]
+
+
+def test_a_fresh_process_imports_lazily_and_writes_utf8_in_an_ascii_locale(toy_run, pairs, tmp_path):
+    folder = shutil.copytree(toy_run.folder, tmp_path / "run")
+    vocabulary = folder / "target_vocabulary.txt"
+    vocabulary.write_bytes(vocabulary.read_bytes().replace(b"\n.\n", "\n。\n".encode()))
+    program = (
+        "import sys, experiments, experiments.api, experiments.cli.translate, experiments.cli.evaluate;"
+        "assert not {'tensorflow', 'keras', 'matplotlib', 'scipy', 'sacrebleu'} & set(sys.modules);"
+        "import transformer.combiners;"  # Keras, before `runtime.start`
+        "experiments.cli.main()"
+    )
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    arguments = [sys.executable, "-c", program, "translate", "--run", folder, pairs[0][0].replace("a", "á").encode()]
+    result = subprocess.run(arguments, env=environment, capture_output=True)
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.decode() == pairs[0][1].replace(".", "。") + "\n"
+    assert "。" in result.stdout.decode()
+
+
+def test_the_attention_figure_shows_the_first_sentences(helix, pairs, tmp_path, monkeypatch):
+    monkeypatch.setattr(command, "MAX_DRAWN", 1)
+    path = tmp_path / "new" / "attention.SVG"
+    result = helix("", pairs[0][0], pairs[1][0], "--attention", path)
+    assert result.stdout == f"\n{pairs[0][1]}\n{pairs[1][1]}\n"
+    assert "the first 1 of the 2 sentences" in result.stderr
+    drawing = path.read_text()
+    assert ElementTree.fromstring(drawing).tag.endswith("svg")
+    assert "Line 2, decoder layer 2" in drawing and "Line 3" not in drawing and "TOY FIGURE" in drawing
+    assert "has no words" in helix("", "--attention", path).stderr
+    assert path.read_text() == drawing
+
+
+def planted(tokens, layers):
+    """In layer l, one head looks l tokens ahead and the other at the first token."""
+    eye = np.eye(len(tokens))
+    attention = np.array([[np.roll(eye, layer, axis=1), eye[[0] * len(tokens)]] for layer in range(layers)])
+    return States(tokens, tokens, tokens, attention, {})
+
+
+def test_tokens_stay_text_in_the_figure(tmp_path):
+    sentences = {1: planted(["$x^$", "</script>", "=1+1", "a" * 50], 1)}
+    save_attention(sentences, "$y_$", False, tmp_path / "a.png")
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    panel = attention_figure(sentences, "", False).axes[0]
+    assert [label.get_text() for label in panel.get_xticklabels()] == ["$x^$", "</script>", "=1+1", "a" * 15 + "…"]
+
+
+def test_panels_hold_the_mean_of_the_heads_and_a_long_sentence_gets_one():
+    *panels, _ = attention_figure({3: planted(list("abc"), 2), 9: planted(["a"] * 37, 4)}, "", False).axes
+    titles = ["Line 3, decoder layer 1", "Line 3, decoder layer 2", "Line 9, decoder layer 4"]
+    assert [panel.get_title("left") for panel in panels] == titles
+    assert panels[1].images[0].get_array().tolist() == [[0.5, 0.5, 0], [0.5, 0, 0.5], [1, 0, 0]]

@@ -1,0 +1,1 @@
+"""Faster ways to the plain model's results, on the same weights."""

@@ -1,0 +1,1 @@
+"""The Transformer of the paper's section 2, on padded batches."""

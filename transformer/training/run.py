@@ -1,0 +1,190 @@
+"""A run's folder, which describes itself. Opening one doesn't load Keras."""
+
+import csv
+import hashlib
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from transformer import runtime, storage
+from transformer.config import RunConfig
+from transformer.data.prepared import Prepared
+from transformer.errors import HelixError
+
+if TYPE_CHECKING:
+    from transformer.model.transformer import Transformer
+
+RECORD, HISTORY, WEIGHTS = "run.json", "history.csv", "weights.npz"
+VOCABULARIES = ("source_vocabulary.txt", "target_vocabulary.txt")
+COLUMNS = (
+    "epoch",
+    "step",
+    "train_loss",
+    "train_accuracy",
+    "validation_loss",
+    "validation_accuracy",
+    "encoder_ratio",  # the centred |wS| / |P|
+    "decoder_ratio",
+    "seconds",
+)
+_KIND, _VERSION = "run", 1
+REMEDY = "Restore it from a copy, or move the run's folder away and train it again."
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    config: RunConfig
+    corpus_name: str
+    fingerprint: str  # the corpus's
+    languages: tuple[str, str]
+    finished: bool
+    environments: list[dict[str, Any]]  # the device, the backend and the versions, again whenever they changed
+    initial_ratios: dict[str, float]  # the history's two ratios before training
+
+    @classmethod
+    def open(cls, folder: Path | str) -> "Run":
+        folder = Path(folder)
+        if not (folder / RECORD).is_file():
+            raise HelixError(f"{folder} is not a run: it has no {RECORD}. Give a folder that `helix train` wrote.")
+        record = storage.read_record(folder / RECORD, _KIND, _VERSION, REMEDY)
+        try:
+            corpus, rest = record["corpus"], [record[key] for key in ("finished", "environments", "initial_ratios")]
+            source, target = corpus["languages"]
+            config = RunConfig.from_dict(record["config"])
+            return cls(folder, config, corpus["name"], corpus["fingerprint"], (source, target), *rest)
+        except (KeyError, TypeError, ValueError, HelixError) as error:
+            raise HelixError(f"{folder / RECORD} is damaged ({error!r}). {REMEDY}") from None
+
+    def save_record(self) -> None:
+        record = {
+            "config": self.config.to_dict(),
+            "corpus": {"name": self.corpus_name, "fingerprint": self.fingerprint, "languages": self.languages},
+            "finished": self.finished,
+            "environments": self.environments,
+            "initial_ratios": self.initial_ratios,
+        }
+        storage.write_record(self.folder / RECORD, _KIND, _VERSION, record)
+
+    @property
+    def name(self) -> str:
+        return self.config.run_name(self.fingerprint)
+
+    @property
+    def extent(self) -> str:
+        """How long it was trained, and on what."""
+        history = self.history()
+        trained = f"{len(history)} epoch{'s' * (len(history) != 1)}"
+        if self.config.training.max_steps and history:
+            trained = f"{history[-1]['step']:,} steps"
+        return f"{trained} of {self.corpus_name} ({' to '.join(self.languages)}){', unfinished' * (not self.finished)}"
+
+    @property
+    def description(self) -> str:
+        """A line for figures."""
+        return f"preset {self.config.preset}, {self.config.model.method}, seed {self.config.seed}, {self.extent}"
+
+    def check_corpus(self, prepared: Prepared) -> None:
+        if prepared.fingerprint != self.fingerprint:
+            raise HelixError(
+                f"{self.name} was trained on {self.corpus_name} ({' to '.join(self.languages)}, fingerprint "
+                f"{self.fingerprint}), and {prepared.name} is another corpus ({prepared.fingerprint}). "
+                "Give the run's own corpus as --data, with the --columns that it was trained with."
+            )
+
+    def check_whole(self) -> None:
+        """Say which file of a finished run is missing or damaged, if one is."""
+        self.history(), self.vocabularies(), self.weights()
+
+    def history(self) -> list[dict[str, Any]]:
+        """A row for each epoch, with `COLUMNS`."""
+        path = self.folder / HISTORY
+        if not self.finished and not path.exists():
+            return []
+        try:
+            rows = [
+                {name: (int if name in ("epoch", "step") else float)(row[name]) for name in COLUMNS}
+                for row in csv.DictReader(io.StringIO(self._text(HISTORY), newline=""))
+            ]
+        except (KeyError, TypeError, ValueError, csv.Error) as error:
+            raise HelixError(f"{path} is damaged ({error!r}). {REMEDY}") from None
+        training = self.config.training
+        whole = rows and (rows[-1]["epoch"] == training.epochs or rows[-1]["step"] == training.max_steps)
+        if [row["epoch"] for row in rows] != list(range(1, len(rows) + 1)) or (self.finished and not whole):
+            raise HelixError(f"{path} is damaged (its rows are not the run's epochs, in order). {REMEDY}")
+        return rows
+
+    def save_history(self, rows: Sequence[Mapping[str, float]]) -> None:
+        lines = [COLUMNS, *([f"{row[name]:.10g}" for name in COLUMNS] for row in rows)]
+        storage.write_text(self.folder / HISTORY, "".join(",".join(line) + "\n" for line in lines))
+
+    def vocabularies(self) -> tuple[list[str], list[str]]:
+        """The source's tokens and the target's, in the order of their ids."""
+        source, target = (self._text(name).split() for name in VOCABULARIES)
+        return source, target
+
+    def save_vocabularies(self, prepared: Prepared) -> None:
+        for name, tokens in zip(VOCABULARIES, (prepared.source_vocabulary, prepared.target_vocabulary), strict=True):
+            storage.write_text(self.folder / name, "".join(f"{token}\n" for token in tokens))
+
+    def epochs_kept(self) -> list[int]:
+        """The epochs whose weights are in the folder. 0 is the start."""
+        return sorted(int(path.stem) for path in self.folder.glob("epochs/*.npz") if path.stem.isdecimal())
+
+    def weights_path(self, epoch: int | None = None) -> Path:
+        """By default the final weights, or an unfinished run's newest."""
+        if epoch is None and not self.finished:
+            epoch = max(self.epochs_kept(), default=None)
+        return self.folder / (WEIGHTS if epoch is None else f"epochs/{epoch:02}.npz")
+
+    def weights(self, epoch: int | None = None) -> dict[str, np.ndarray]:
+        """Stored as float16, by name."""
+        return storage.read_arrays(self.weights_path(epoch), REMEDY)
+
+    def weights_digest(self) -> str:
+        total = hashlib.sha256()
+        for name, array in sorted(self.weights().items()):
+            total.update(name.encode() + array.tobytes())
+        return total.hexdigest()[:16]
+
+    def load_model(self, epoch: int | None = None) -> "Transformer":
+        """The model with the weights of `weights_path`, computing in float32."""
+        arrays, (source, target) = self.weights(epoch), self.vocabularies()
+        runtime.start()
+        from transformer.model import weights
+        from transformer.model.transformer import Transformer
+
+        for name, tokens, side in zip(VOCABULARIES, (source, target), ("encoder", "decoder"), strict=True):
+            if len(arrays.get(f"{side}.embedding", tokens)) != len(tokens):
+                raise HelixError(f"{self.folder / name} is damaged (its length doesn't fit the weights). {REMEDY}")
+        model = Transformer(self.config.model, len(source), len(target), self.config.seed)
+        weights.assign(weights.named_weights(model), arrays, self.weights_path(epoch))
+        return model
+
+    def untrained_model(self) -> "Transformer":
+        """The model as training found it, built again from the seed, so that it needs no stored weights."""
+        source, target = self.vocabularies()
+        runtime.start()
+        from transformer.model.transformer import Transformer
+
+        return Transformer(self.config.model, len(source), len(target), self.config.seed)
+
+    def _text(self, name: str) -> str:
+        try:
+            return (self.folder / name).read_bytes().decode("utf-8-sig")
+        except FileNotFoundError:
+            raise HelixError(f"{self.folder / name} is missing. {REMEDY}") from None
+        except UnicodeDecodeError:
+            raise HelixError(f"{self.folder / name} is damaged (it is not UTF-8 text). {REMEDY}") from None
+
+
+def find_runs(folder: Path | str) -> list[Run]:
+    """The runs in a folder, by name, or the folder itself if it is a run."""
+    folder = Path(folder)
+    if (folder / RECORD).is_file():
+        return [Run.open(folder)]
+    return [Run.open(record.parent) for record in sorted(folder.glob(f"*/{RECORD}"))]
