@@ -8,8 +8,8 @@ import click
 import numpy as np
 from scipy.stats import binomtest
 
-from experiments.analysis.generated_curves import FAMILIES, HELICES, LOOK_ALIKES, generate
 from experiments.analysis.helix import helix_test
+from experiments.analysis.helix.families import FAMILIES, HELICES, LOOK_ALIKES, generate
 from experiments.markdown import table
 from transformer.progress import progress
 

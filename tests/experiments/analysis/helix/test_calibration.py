@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from experiments import calibration
-from experiments.analysis.generated_curves import FAMILIES, HELICES, LOOK_ALIKES
+from experiments.analysis.helix.families import FAMILIES, HELICES, LOOK_ALIKES
 from experiments.calibration import Row, calibrate
 
 

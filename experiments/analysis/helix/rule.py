@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 
-from experiments.analysis.helix_fit import best_turns, beyond_polynomial, fit, smooth, squares
-from experiments.analysis.helix_null import COMPONENTS, null_curves
+from experiments.analysis.helix.fit import best_turns, beyond_polynomial, fit, smooth, squares
+from experiments.analysis.helix.null import COMPONENTS, null_curves
 from transformer.errors import HelixError
 
 Verdict = Literal["helix", "not a helix", "inconclusive"]
@@ -219,3 +219,15 @@ def _period_change(scores: np.ndarray, clock: np.ndarray, turns: float) -> float
         found = best_turns(scores[None, window], part[None] / part[-1], 1.5 * expected + 1)[0][0]
         changes.append(abs(expected / found - 1))
     return max(changes)
+
+
+def null_example(curve: ArrayLike, positions: ArrayLike | None = None) -> np.ndarray:
+    """The null curve whose gain is `null_gain`, as (positions, 6) in the curve's units."""
+    states, places = _checked(curve, positions)
+    if (coil := helix_test(states, places)._coil) is None:
+        raise HelixError("No curve was fitted, so there are no null curves. Check that `turns` is not None first.")
+    size, time = np.linalg.norm(centred := states - states.mean(axis=0)), (places - places[0]) / np.ptp(places)
+    scores = _principal_components(centred / size)
+    nulls = null_curves(time, (scores**2).sum(axis=0), _noise(scores, time, _terms(coil.angles)))
+    gains = fit(nulls, time, min(_NULL_TURNS, (len(time) - 1) / _MIN_PERIOD)).gain
+    return size * nulls[np.argsort(gains)[round(_NULL_QUANTILE * (len(gains) - 1))]]
