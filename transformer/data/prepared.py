@@ -13,7 +13,7 @@ from transformer import storage
 from transformer.config import ModelConfig
 from transformer.data.corpus import SPLITS, Corpus, CorpusSpec, input_files, read_corpus
 from transformer.data.sentences import UNK, Pairs, Sentences
-from transformer.data.tokenizer import Tokenizer, learn_vocabulary
+from transformer.data.tokenizer import TUTORIAL, Tokenizer, learn_vocabulary
 from transformer.errors import HelixError
 from transformer.progress import say
 from transformer.storage import digest
@@ -37,6 +37,7 @@ class Prepared:
     train: Pairs
     validation: Pairs
     test: Pairs
+    tokenizer: str = TUTORIAL
 
     @classmethod
     def open(cls, folder: Path | str) -> "Prepared":

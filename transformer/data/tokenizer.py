@@ -1,6 +1,7 @@
 """The tutorial's WordPiece tokenizer, from tensorflow-text: lower case, accents stripped, punctuation split off."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +10,19 @@ from transformer.data.sentences import END, PAD, RESERVED, START, Sentences
 from transformer.errors import HelixError
 from transformer.progress import progress
 
+TUTORIAL, UNICODE = "tutorial", "unicode"
+FORMAT_VERSIONS = {TUTORIAL: 1, UNICODE: 2}  # of a record that names it: a release that lacks it must refuse the record
+
 _VOCABULARY_SIZE = 8000  # at most
 _CHUNK = 4096  # sentences tokenized at once, which bounds the memory
+
+
+def recorded_tokenizer(record: Mapping[str, Any]) -> str:
+    """The tokenizer of a stored corpus or run. Format version 1 may name none, since it knew only the tutorial's."""
+    name = record.get("tokenizer", TUTORIAL) if record["format_version"] == 1 else record["tokenizer"]
+    if name not in FORMAT_VERSIONS:
+        raise ValueError(f"there is no tokenizer {name!r}")
+    return name
 
 
 def require_tensorflow() -> None:

@@ -3,7 +3,8 @@
 import csv
 import hashlib
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ import numpy as np
 from transformer import runtime, storage
 from transformer.config import RunConfig
 from transformer.data.prepared import Prepared
+from transformer.data.tokenizer import FORMAT_VERSIONS, TUTORIAL, recorded_tokenizer
 from transformer.errors import HelixError
 
 if TYPE_CHECKING:
@@ -31,7 +33,7 @@ COLUMNS = (
     "decoder_ratio",
     "seconds",
 )
-_KIND, _VERSION = "run", 1
+_KIND, _VERSION = "run", 2
 REMEDY = "Restore it from a copy, or move the run's folder away and train it again."
 
 
@@ -45,6 +47,7 @@ class Run:
     finished: bool
     environments: list[dict[str, Any]]  # the device, the backend and the versions, again whenever they changed
     initial_ratios: dict[str, float]  # the history's two ratios before training
+    tokenizer: str = TUTORIAL  # the corpus's
 
     @classmethod
     def open(cls, folder: Path | str) -> "Run":
@@ -56,6 +59,7 @@ class Run:
             corpus, rest = record["corpus"], [record[key] for key in ("finished", "environments", "initial_ratios")]
             source, target = corpus["languages"]
             config = RunConfig.from_dict(record["config"])
+            rest.append(recorded_tokenizer(record))
             return cls(folder, config, corpus["name"], corpus["fingerprint"], (source, target), *rest)
         except (KeyError, TypeError, ValueError, HelixError) as error:
             raise HelixError(f"{folder / RECORD} is damaged ({error!r}). {REMEDY}") from None
@@ -64,11 +68,12 @@ class Run:
         record = {
             "config": self.config.to_dict(),
             "corpus": {"name": self.corpus_name, "fingerprint": self.fingerprint, "languages": self.languages},
+            "tokenizer": self.tokenizer,
             "finished": self.finished,
             "environments": self.environments,
             "initial_ratios": self.initial_ratios,
         }
-        storage.write_record(self.folder / RECORD, _KIND, _VERSION, record)
+        storage.write_record(self.folder / RECORD, _KIND, FORMAT_VERSIONS[self.tokenizer], record)
 
     @property
     def name(self) -> str:
@@ -180,6 +185,16 @@ class Run:
             raise HelixError(f"{self.folder / name} is missing. {REMEDY}") from None
         except UnicodeDecodeError:
             raise HelixError(f"{self.folder / name} is damaged (it is not UTF-8 text). {REMEDY}") from None
+
+
+def stored_fingerprints(runs: Path | str, configs: Collection[RunConfig]) -> set[str]:
+    """The corpora on which these settings have a run already. `prepare` takes them, so that such a run goes on."""
+    fingerprints = set()
+    for record in Path(runs).glob(f"*/{RECORD}"):
+        with suppress(HelixError):  # a damaged run is reported when it is the one asked for
+            if (run := Run.open(record.parent)).config in configs:
+                fingerprints.add(run.fingerprint)
+    return fingerprints
 
 
 def find_runs(folder: Path | str) -> list[Run]:

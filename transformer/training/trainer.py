@@ -46,7 +46,17 @@ class Trainer:
         ratios = self._ratios()
         if not np.isfinite(list(ratios.values())).all():
             raise HelixError(f"The combiner {config.model.method} overflows before training. Try a smaller w.")
-        self.run = Run(folder, config, prepared.name, prepared.fingerprint, prepared.languages, False, [], ratios)
+        self.run = Run(
+            folder,
+            config,
+            prepared.name,
+            prepared.fingerprint,
+            prepared.languages,
+            False,
+            [],
+            ratios,
+            prepared.tokenizer,
+        )
         if (folder / RECORD).exists():
             self.run = Run.open(folder)
         self.progress = Progress()

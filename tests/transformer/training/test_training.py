@@ -222,6 +222,6 @@ def test_a_history_saved_from_a_spreadsheet_reads_the_same(left_alone, tmp_path)
 
 def test_a_newer_format_is_refused_by_name(left_alone, tmp_path):
     record = json.loads((left_alone.folder / "run.json").read_text())
-    storage.write_text(tmp_path / "run.json", json.dumps(record | {"format_version": 2}))
-    with pytest.raises(HelixError, match="run format version 2"):
+    storage.write_text(tmp_path / "run.json", json.dumps(record | {"format_version": 99}))
+    with pytest.raises(HelixError, match="run format version 99"):
         Run.open(tmp_path)
