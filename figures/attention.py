@@ -10,6 +10,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
 from experiments.translation import States
+from figures.fonts import make_legible
 from figures.style import SEQUENTIAL, WIDTH, new_figure, styled
 from transformer import storage
 
@@ -48,6 +49,7 @@ def attention_figure(sentences: Mapping[int, States], description: str, toy: boo
     scale = figure.add_subplot(grid[-1, 0])
     figure.colorbar(figure.axes[0].images[0], cax=scale, orientation="horizontal", label="attention weight")
     scale.set_xticks([0, 0.05, 0.2, 0.5, 1], ["0", "0.05", "0.2", "0.5", "1"])
+    make_legible(figure)
     return figure
 
 

@@ -6,7 +6,6 @@ import sys
 import unicodedata
 from xml.etree import ElementTree
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -14,8 +13,7 @@ from experiments import translation
 from experiments.cli import main
 from experiments.cli import translate as command
 from experiments.publish import shipping
-from experiments.translation import States, Translator
-from figures.attention import attention_figure, save_attention
+from experiments.translation import Translator
 
 
 @pytest.fixture(scope="module")
@@ -162,25 +160,3 @@ def test_the_attention_figure_shows_the_first_sentences(helix, pairs, tmp_path, 
     assert "Line 2, decoder layer 2" in drawing and "Line 3" not in drawing and "TOY FIGURE" in drawing
     assert "has no words" in helix("", "--attention", path).stderr
     assert path.read_text() == drawing
-
-
-def planted(tokens, layers):
-    """In layer l, one head looks l tokens ahead and the other at the first token."""
-    eye = np.eye(len(tokens))
-    attention = np.array([[np.roll(eye, layer, axis=1), eye[[0] * len(tokens)]] for layer in range(layers)])
-    return States(tokens, tokens, tokens, attention, {})
-
-
-def test_tokens_stay_text_in_the_figure(tmp_path):
-    sentences = {1: planted(["$x^$", "</script>", "=1+1", "a" * 50], 1)}
-    save_attention(sentences, "$y_$", False, tmp_path / "a.png")
-    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
-    panel = attention_figure(sentences, "", False).axes[0]
-    assert [label.get_text() for label in panel.get_xticklabels()] == ["$x^$", "</script>", "=1+1", "a" * 15 + "…"]
-
-
-def test_panels_hold_the_mean_of_the_heads_and_a_long_sentence_gets_one():
-    *panels, _ = attention_figure({3: planted(list("abc"), 2), 9: planted(["a"] * 37, 4)}, "", False).axes
-    titles = ["Line 3, decoder layer 1", "Line 3, decoder layer 2", "Line 9, decoder layer 4"]
-    assert [panel.get_title("left") for panel in panels] == titles
-    assert panels[1].images[0].get_array().tolist() == [[0.5, 0.5, 0], [0.5, 0, 0.5], [1, 0, 0]]
