@@ -1,6 +1,7 @@
 """The helix test: is a curve a helix, or only what PCA makes of any smooth sequence? See docs/helix-test.md."""
 
-from experiments.analysis.helix.rule import MAX_POSITIONS, MIN_POSITIONS, HelixResult, Verdict, helix_test, null_example
+from experiments.analysis.helix.procedure import MAX_POSITIONS, MIN_POSITIONS, helix_test, null_example
+from experiments.analysis.helix.result import HelixResult, Verdict
 from experiments.analysis.helix.view import AxisView, axis_view
 
 __all__ = [

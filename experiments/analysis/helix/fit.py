@@ -1,81 +1,95 @@
-"""Least-squares fits of [1, u, cos, sin] to many curves at once.
+"""Fit origin + axis·u + r(u)·(a·cos θ(u) + b·sin θ(u)) to many curves at once, by least squares.
 
-Curves are (curves, positions, components). A clock u is (curves, positions) and runs from 0 to 1: it is either the
-position or the arc length. A misfit is a sum of squared residuals.
+Curves are (curves, positions, components), with a sum of squares near 1. A clock u is (curves, positions) and runs from
+0 to 1. A misfit is a sum of squared residuals.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebvander
 
-_FEWEST_TURNS = 0.25  # below this, a helix is a cubic to within any noise
-_STEP = 0.2  # of the first search, in turns; the dip in the misfit is about one turn wide
-_ARC_LENGTH_GAIN = 0.8  # arc length is read from the curve itself, so it must beat position by a margin
-_TINY = 1e-12  # of a curve's sum of squares: rounding error
+from experiments.analysis.helix.refine import FEWEST_TURNS, Candidates, refine
+from experiments.analysis.helix.smoothing import TINY, arc_length, beyond_polynomial, smooth, squares
+
+_MIN_PERIOD = 3  # in steps of the curve
+_STEP = 0.2  # of the search, in turns; the dip in the misfit is about one turn wide
+_MARGIN = 0.8  # a clock that is read from the curve itself must bring the misfit under this share
+_TOLERANCE = 0.02  # a misfit under this share of the coil's sum of squares is as good as none
 
 
 class Fits(NamedTuple):
-    clock: np.ndarray
-    by_arc_length: np.ndarray
-    turns: np.ndarray
-    gain: np.ndarray  # the best cubic's misfit over the helix's
+    clock: np.ndarray  # (curves, positions), as are the next two
+    angle: np.ndarray
+    radius: np.ndarray
+    by_arc_length: np.ndarray  # (curves,), as are the next two
+    by_angle: np.ndarray
+    gain: np.ndarray  # the best cubic's misfit over the helix's, in the helix's three dimensions
 
 
-def squares(curves: np.ndarray) -> np.ndarray:
-    return np.einsum("...nk,...nk->...", curves, curves)
+def terms(clock: np.ndarray, angle: np.ndarray, radius: np.ndarray) -> np.ndarray:
+    """What multiplies origin, axis, a and b."""
+    return np.stack([np.ones_like(clock), clock, radius * np.cos(angle), radius * np.sin(angle)], axis=-1)
 
 
-def beyond_polynomial(curves: np.ndarray, clock: np.ndarray, degree: int) -> np.ndarray:
-    """What the best polynomial in the clock leaves."""
-    basis = np.linalg.qr(chebvander(2 * clock - 1, degree)).Q
-    return curves - basis @ (basis.mT @ curves)
+def fit(curves: np.ndarray, time: np.ndarray) -> Fits:
+    """Try three clocks in turn: the position, the arc length, and the angle round the best axis so far."""
+    even, arc = np.broadcast_to(time, curves.shape[:2]), arc_length(curves, time)
+    by_time, by_arc = (refine(curves, Candidates.even(clock, _search(curves, clock)), 2) for clock in (even, arc))
+    best, took_arc = _better(by_time, by_arc)
+    best, took_angle = _better(best, refine(curves, _by_own_angle(curves, time, best), 1))
+    best = refine(curves, best, 3)
+    angle, radius = best.profiles()
+    gain = _gain(curves, terms(best.clock, angle, radius), (time, arc, best.clock))
+    return Fits(best.clock, angle, radius, took_arc & ~took_angle, took_angle, gain)
 
 
-def smooth(curves: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each curve's polynomial in time, and its number of terms, chosen by generalised cross-validation."""
-    basis = np.linalg.qr(chebvander(2 * time - 1, min(2 * len(time) // 3, 100))).Q
-    weights = basis.T @ curves
-    misfits = squares(curves)[:, None] * (1 + _TINY) - (weights**2).sum(axis=2).cumsum(axis=1)
-    sizes = np.arange(1, basis.shape[1] + 1)
-    terms = sizes[np.argmin(misfits / (len(time) - sizes) ** 2, axis=1)]
-    return basis @ (weights * (sizes <= terms[:, None])[..., None]), terms
+def _better(old: Candidates, new: Candidates) -> tuple[Candidates, np.ndarray]:
+    taken = new.cost < _MARGIN * old.cost
+    return Candidates(*(np.where(taken, b.T, a.T).T for a, b in zip(old, new, strict=True))), taken
 
 
-def _arc_length(curves: np.ndarray, time: np.ndarray) -> np.ndarray:
-    """Measured on the smoothed top three components, since noise lengthens every step."""
-    steps = np.linalg.norm(np.diff(smooth(curves[..., :3], time)[0], axis=1), axis=2) + _TINY * np.diff(time)
-    length = np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0)))
-    return length / length[:, -1:]
+@functools.lru_cache(maxsize=2)
+def _waves(length: int) -> tuple[np.ndarray, np.ndarray]:
+    """The turns to try, and for each an orthonormal pair of waves without their line: (2, positions, turns)."""
+    even, grid = np.linspace(0, 1, length), np.arange(FEWEST_TURNS, (length - 1) / _MIN_PERIOD + _STEP, _STEP)
+    cos, sin = (beyond_polynomial(wave(2 * np.pi * np.outer(even, grid)), even, 1) for wave in (np.cos, np.sin))
+    sin -= cos * np.vecdot(cos.T, sin.T) / np.vecdot(cos.T, cos.T)
+    return grid, np.array([wave / np.linalg.norm(wave, axis=0) for wave in (cos, sin)], np.float32)
 
 
-def best_turns(curves: np.ndarray, clock: np.ndarray, most: float) -> tuple[np.ndarray, np.ndarray]:
-    """The number of turns that fits each curve best, and its misfit."""
-    line = np.linalg.qr(chebvander(clock, 1)).Q
-    rest = curves - line @ (line.mT @ curves)
-
-    def explained(turns: np.ndarray, precision: type = np.float64) -> np.ndarray:  # (curves, candidates) in and out
-        angle: np.ndarray = (2 * np.pi * turns[..., None] * clock[:, None]).astype(precision)
-        cos, sin = (wave - wave @ line @ line.mT for wave in (np.cos(angle), np.sin(angle)))
-        cc, cs, ss = np.vecdot(cos, cos), np.vecdot(cos, sin), np.vecdot(sin, sin)
-        c, s = cos @ rest, sin @ rest
-        return (ss * np.vecdot(c, c) - 2 * cs * np.vecdot(c, s) + cc * np.vecdot(s, s)) / (cc * ss - cs**2 + _TINY)
-
-    grid = np.arange(_FEWEST_TURNS, most + _STEP, _STEP)
-    turns = grid[explained(grid[None], np.float32).argmax(axis=1)]  # single-precision sines are much quicker
-    for step in _STEP / np.array([2, 10, 100]):  # move to the top of a parabola through three points
-        low, middle, high = explained(turns[:, None] + [-step, 0, step]).T
-        shift = (high - low) / (2 * np.maximum(2 * middle - low - high, _TINY))
-        turns = np.maximum(turns + step * shift.clip(-2, 2), _FEWEST_TURNS)
-    return turns, np.maximum(squares(rest) - explained(turns[:, None])[:, 0], _TINY)
+def _search(curves: np.ndarray, clock: np.ndarray) -> np.ndarray:
+    """The turns of the best helix of constant radius and speed. Resampled evenly, all curves share their waves."""
+    count, length, width = curves.shape
+    grid, waves = _waves(length)
+    apart = 2 * np.arange(count)[:, None]  # so that one interpolation serves every curve
+    wanted, known = (np.linspace(0, 1, length) + apart).ravel(), (clock + apart).ravel()
+    resampled = np.array([np.interp(wanted, known, column) for column in curves.reshape(-1, width).T], np.float32)
+    explained = np.square(resampled.reshape(-1, length) @ waves).reshape(2 * width, count, -1).sum(axis=0)
+    return grid[explained.argmax(axis=1)]
 
 
-def fit(curves: np.ndarray, time: np.ndarray, most_turns: float) -> Fits:
-    """Fit against position and against arc length, and keep the better. Curves have a sum of squares near 1."""
-    even, arc = time[None], _arc_length(curves, time)
-    even_turns, even_misfit = best_turns(curves, even, most_turns)
-    arc_turns, arc_misfit = best_turns(curves, arc, most_turns)
-    by_arc = arc_misfit < _ARC_LENGTH_GAIN * even_misfit
-    cubic = np.minimum(*(squares(beyond_polynomial(curves, clock, 3)) for clock in (even, arc)))
-    gain = cubic / np.where(by_arc, arc_misfit, even_misfit)
-    return Fits(np.where(by_arc[:, None], arc, even), by_arc, np.where(by_arc, arc_turns, even_turns), gain)
+def _vectors(curves: np.ndarray, helix: np.ndarray) -> np.ndarray:
+    return np.linalg.solve(helix.mT @ helix + TINY * np.eye(4), helix.mT @ curves)
+
+
+def _by_own_angle(curves: np.ndarray, time: np.ndarray, known: Candidates) -> Candidates:
+    """The clock is how far each curve has come round its axis. It stands still while a curve goes back."""
+    helix = terms(known.clock, *known.profiles())
+    vectors = _vectors(curves, helix)
+    plane = vectors[:, 2:]
+    coil = (curves - helix[..., :2] @ vectors[:, :2]) @ plane.mT @ np.linalg.inv(plane @ plane.mT + TINY * np.eye(2))
+    turned = np.unwrap(np.arctan2(coil[..., 1], coil[..., 0])) / (2 * np.pi)
+    turned = np.maximum.accumulate(smooth(turned[..., None], time)[0][..., 0], axis=1) + 1e-6 * time
+    turns = turned[:, -1] - turned[:, 0]
+    return Candidates.even((turned - turned[:, :1]) / turns[:, None], turns)
+
+
+def _gain(curves: np.ndarray, helix: np.ndarray, clocks: tuple[np.ndarray, ...]) -> np.ndarray:
+    vectors = _vectors(curves, helix)
+    frame = np.linalg.qr(vectors[:, 1:].mT).Q
+    inside = curves @ frame
+    misfit = squares(inside - helix @ vectors @ frame)
+    cubic = np.min([squares(beyond_polynomial(inside, clock, 3)) for clock in clocks], axis=0)
+    floor = _TOLERANCE * (squares(beyond_polynomial(inside, helix[..., 1], 1)) - misfit) + TINY
+    return (cubic + floor) / (misfit + floor)

@@ -29,6 +29,6 @@ def _draws(time: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def null_curves(time: np.ndarray, spectrum: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    """`spectrum` is each component's sum of squares, and `noise` the part of it that is white."""
-    shapes, white = (draw[..., : len(spectrum)] for draw in _draws(tuple(time)))
-    return shapes * np.sqrt((spectrum - noise).clip(0)) + white * np.sqrt(noise / len(time))
+    """`spectrum` is each component's sum of squares, and `noise` its white noise's variance at each position."""
+    shapes, white = _draws(tuple(time))
+    return shapes * np.sqrt((spectrum - noise.sum(axis=0)).clip(0)) + white * np.sqrt(noise)
