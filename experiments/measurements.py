@@ -1,6 +1,7 @@
 """What was measured on one run, and the folder that holds it. Nothing here loads TensorFlow.
 
-Measurements are named parts. A part's values are nested dicts whose leaves are arrays or plain JSON values.
+Measurements are named parts, which their recipes in `experiments.measure.parts` open as dataclasses. As stored, and
+by key, a part's values are nested dicts whose leaves are arrays or plain JSON values.
 measurements.json describes the folder and holds the plain values; each part's arrays are in an .npz file beside it.
 """
 
@@ -13,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from experiments.measure.stages import Stages
 from transformer import storage
 from transformer.errors import HelixError
 
@@ -77,6 +79,10 @@ class Measurements:
         storage.write_record(folder / RECORD, _KIND, _VERSION, vars(self) | {"parts": entries})
         for path in old - _part_files(folder):
             path.unlink(missing_ok=True)
+
+    @property
+    def stages(self) -> Stages:
+        return Stages(self.layers)
 
     def __getitem__(self, part: str) -> dict[str, Any]:
         return self.parts[part].values

@@ -13,6 +13,11 @@ class Entry:
     function: str  # "module.name" in this package, imported when the figure is drawn
     needs: tuple[str, ...]  # the parts of the measurements that it is given; or RUNS; or nothing, for a schematic
     paper_says: str
+    every_run: bool = False  # whether it shows the measurements of more runs than the study's lead
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return () if self.needs == RUNS else self.needs
 
 
 # fmt: off

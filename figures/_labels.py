@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase, SubFigure
 
 from experiments.analysis.errors import TooLittleData
-from experiments.measure.stages import stages_of
 from experiments.measurements import Measurements
 from figures.style import GREY, WIDTH, new_figure
 
@@ -30,7 +29,7 @@ def language(measured: Measurements, side: str) -> str:
 
 
 def stages(measured: Measurements, side: str) -> list[str]:
-    return stages_of(side, measured.layers)
+    return measured.stages.of(side)
 
 
 def mid_decoder(measured: Measurements) -> str:

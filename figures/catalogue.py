@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from experiments.analysis.errors import TooLittleData
+from experiments.claims import Claim
 from experiments.measurements import Measurements
+from experiments.study.study import Study
 from figures._entries import ENTRIES, RUNS, Entry
 from figures._labels import explain, sheet
 from figures.style import Plate, styled
@@ -33,8 +35,9 @@ class Drawn:
     files: tuple[Path, Path, Path]  # PNG, PDF, JSON
 
 
-def draw(measurements: Measurements | None, runs: Sequence[Run], out: Path, only: Iterable[str] = ()) -> list[Drawn]:
+def draw(study: Study, claims: Sequence[Claim], out: Path, only: Iterable[str] = ()) -> list[Drawn]:
     """Write OUT/figures. `only` picks figures by number or name; without it, all that have their data are drawn."""
+    measurements, runs = study.lead_measurements, study.runs
     only = [only] if isinstance(only, str) else list(only)
     entries = select(only)
     lacking = [e for e in entries if e.needs != RUNS and not all(measurements and p in measurements for p in e.needs)]

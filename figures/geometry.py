@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
-from experiments.claims.position import ARCH, MAINLY
+from experiments.claims.curves import ARCH, MAINLY
 from experiments.measure.stages import SIDES
 from experiments.measurements import Measurements
 from figures._labels import checked, sheet, stage_name, stage_tick, stages

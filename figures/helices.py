@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from experiments.analysis.errors import TooLittleData
 from experiments.analysis.pca import curve_pca
-from experiments.claims.position import decoder_helices, helix_sentence, other_averages, positional_components
+from experiments.measure.parts.positions import positional_components
 from experiments.measurements import Measurements
 from figures import _curve_panels as panels
 from figures._labels import checked, explain, language, mid_decoder, sheet, split, stage_name, stages
@@ -36,7 +36,7 @@ def input_positions(measured: Measurements) -> Plate:
     for row, (name, (title, what)) in zip(split(figure, 2), _INPUTS.items(), strict=True):
         row.suptitle(title, x=0.01, ha="left", size=9.5, weight="normal")
         try:
-            found = positional_components(measured, name)
+            found = positional_components(measured["positions"][name])
         except TooLittleData as error:
             explain(row.subplots(), str(error), 90)
             findings.append(str(error))
@@ -60,7 +60,7 @@ def second_helix(measured: Measurements) -> Plate:
     stage = mid_decoder(measured)
     title = f"Figure 8. PCA of the average {language(measured, 'decoder')} sentence after {stage_name(stage)}"
     plate = _three_ways(measured, stage, title)
-    return replace(plate, finding=f"{plate.finding} {decoder_helices(measured)}")
+    return replace(plate, finding=f"{plate.finding}")
 
 
 @styled
@@ -83,7 +83,7 @@ def decoder_layers(measured: Measurements) -> Plate:
         numbers[stage] = panels.numbers(found, positions) | {"noise_share": average["noise_share"]}
     panels.position_key(figure, plane, positions)
     shares = ", ".join(f"{values['top_three']:.0%} after {stage_name(stage)}" for stage, values in numbers.items())
-    return Plate(figure, numbers, f"In long sentences, three components hold {shares}. {decoder_helices(measured)}")
+    return Plate(figure, numbers, f"In long sentences, three components hold {shares}.")
 
 
 def _three_ways(measured: Measurements, stage: str, title: str) -> Plate:
@@ -104,7 +104,7 @@ def _three_ways(measured: Measurements, stage: str, title: str) -> Plate:
         f"hold {long['top_three']:.0%} of the variance, and sampling noise is {long['noise_share']:.1%} of it. In the "
         f"random sample they hold {sample['top_three']:.0%} (noise {sample['noise_share']:.1%}), or "
         f"{padded['top_three']:.0%} with padding averaged in. Three dimensions alone don't make a helix: PCA turns "
-        f"any smooth curve into waves. {helix_sentence(measured, stage)} {other_averages(measured, stage)}"
+        f"any smooth curve into waves."
     )
     return Plate(figure, numbers, finding)
 

@@ -11,24 +11,18 @@ from PIL import Image
 from plotly.offline import get_plotlyjs
 
 from experiments.claims import Claim
-from experiments.measurements import Measurements
+from experiments.study.study import Study
 from figures.catalogue import Drawn
 from figures.explorer import explorer_data
 from transformer import storage
 
 
-def write_report(
-    drawn: Sequence[Drawn],
-    out: Path,
-    provenance: str,
-    claims: Sequence[Claim] = (),
-    measurements: Measurements | None = None,
-) -> Path:
+def write_report(study: Study, claims: Sequence[Claim], drawn: Sequence[Drawn], out: Path, provenance: str) -> Path:
     """Write OUT/report.html. `provenance` says where the numbers came from: published, or measured afresh.
 
     Without `measurements`, the page has no explorer.
     """
-    out = Path(out)
+    out, measurements = Path(out), study.lead_measurements
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("figures"), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )

@@ -5,11 +5,13 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from experiments import measure as _measuring
+from experiments.measure import measuring
+from experiments.study.presets import preset_config
+from experiments.study.study import Study
 from transformer.data.prepared import Prepared
 from transformer.data.sentences import END, PAD, RESERVED, START, Pairs, Sentences
 from transformer.data.treebanks import TaggedWord
-from transformer.training.run import Run
+from transformer.training.run import COLUMNS, Run
 
 WIDTH, PERIOD = 12, 10
 TAGS = ["NOUN"] * 16 + ["VERB"] * 8 + ["ADJ"] * 6 + ["ADP"] * 4
@@ -20,7 +22,8 @@ TREEBANKS = {
 }
 _CENTRES = {"NOUN": (9, 0, 0), "VERB": (0, 9, 1.5), "ADP": (0, 9, -1.5), "ADJ": (-9, 0, 0)}
 # The other parts need a real model's hook and combiner, or are slow.
-measure = partial(_measuring.measure, only=("averages", "deltas", "digrams", "epochs", "positions", "tsne", "words"))
+OF_STATES = ("averages", "shapes", "deltas", "digrams", "epochs", "epoch_shapes", "positions", "tsne", "words")
+measure = partial(measuring.measure, only=OF_STATES)
 
 
 def helix(length):
@@ -46,7 +49,7 @@ class PlantedModel:
         self.meaning = 0.1 * np.random.default_rng(1).normal(size=(64, WIDTH))
         self.meaning[len(RESERVED) : len(RESERVED) + len(TAGS), 3:6] += [_CENTRES[tag] for tag in TAGS]
         self.meaning[PAD, 6] = 50
-        self.encoder = self.decoder = SimpleNamespace(positional_vectors=helix)
+        self.encoder = self.decoder = SimpleNamespace(positional_vectors=helix, semantic=self.meaning.__getitem__)
 
     def hidden_states(self, source, target):
         return {
@@ -64,13 +67,16 @@ class PlantedRun:
     check_corpus = Run.check_corpus
 
     def __init__(self, weights="a", epochs=(0, 1), layers=1, strength=1.0):
-        self.weights, self.epochs, self.strength, self.loads = weights, list(epochs), strength, 0
+        self.digest, self.epochs, self.strength, self.loads = weights, list(epochs), strength, 0
         self.config = SimpleNamespace(
             preset="small", model=SimpleNamespace(layers=layers, d_model=WIDTH, max_length=32)
         )
 
     def weights_digest(self):
-        return self.weights
+        return self.digest
+
+    def weights(self):
+        return {f"encoder.{self.config.model.layers}.feed_forward.norm.gamma": np.ones(WIDTH)}
 
     def epochs_kept(self):
         return self.epochs
@@ -81,3 +87,20 @@ class PlantedRun:
 
     def untrained_model(self):
         return self.load_model(epoch=0)
+
+
+def recorded_run(folder, method="linear-add", seed=0, preset="small", **columns):
+    """A finished run with only a history. `method` is a combiner or a w, and a column is a value for each epoch."""
+    epochs = max(map(len, columns.values()), default=1)
+    config = preset_config(preset, seed=seed, epochs=epochs, **{"combiner" if isinstance(method, str) else "w": method})
+    ratios = dict.fromkeys(("encoder_ratio", "decoder_ratio"), 0.75 * config.model.w)
+    run = Run(folder / config.run_name("f" * 16), config, "ted", "f" * 16, ("pt", "en"), True, [], ratios)
+    rows = [{name: values[n] for name, values in columns.items()} | {"epoch": n + 1} for n in range(epochs)]
+    run.save_history([dict.fromkeys(COLUMNS, 1) | row for row in rows])
+    return run
+
+
+def study_of(folder, *seeds, **others):
+    """A study in which linear-add's seeds have these measurements, and so has seed 0 of each other combiner."""
+    runs = [recorded_run(folder, seed=seed) for seed in range(len(seeds))] + [recorded_run(folder, m) for m in others]
+    return Study(runs[0], runs, {run.name: each for run, each in zip(runs, [*seeds, *others.values()], strict=True)})

@@ -10,6 +10,12 @@ def moved_weight(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return np.abs(after - before).sum(axis=2).mean(axis=0) / 2
 
 
+def among_last(weights: np.ndarray, queries: int, keys: int) -> np.ndarray:
+    """How the last queries would share their attention among the last keys, if there were no others."""
+    part = weights[:, -queries:, -keys:].astype(float) + 1e-30
+    return part / part.sum(axis=2, keepdims=True)
+
+
 def moved_centre(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     """(queries,) how many positions later the attention's centre lies."""
     return (after - before).mean(axis=0) @ np.arange(before.shape[2])

@@ -9,6 +9,7 @@ from sklearn.manifold import TSNE
 
 from experiments.analysis.errors import TooLittleData
 
+DIMENSIONS = 5  # the components that the paper clusters
 _FIRST_STEP, _SECOND_STEP = 3, 2  # the paper's numbers of clusters
 
 
@@ -47,8 +48,20 @@ def elbow(points: np.ndarray, seed: int, most: int = 10) -> Elbow:
     if len(counts) < 3:
         return Elbow(np.zeros(0), None)
     inertia = np.array([KMeans(k, n_init=3, random_state=seed).fit(points).inertia_ for k in counts])
-    knee = KneeLocator(counts, inertia, curve="convex", direction="decreasing").knee
-    return Elbow(inertia / inertia[0], None if knee is None else int(knee))
+    return Elbow(inertia / inertia[0], knee(inertia))
+
+
+def knee(inertia: np.ndarray) -> int | None:
+    """Where the inertia of 1, 2, 3... clusters bends most. It depends on how many are tried."""
+    if len(inertia) < 3:
+        return None
+    found = KneeLocator(range(1, len(inertia) + 1), inertia, curve="convex", direction="decreasing").knee
+    return None if found is None else int(found)
+
+
+def halves(points: np.ndarray, seed: int) -> np.ndarray:
+    """The second step's labels for one cluster's points. Points that are all the same stay together."""
+    return kmeans(points, _SECOND_STEP, seed) if _distinct(points) >= _SECOND_STEP else np.zeros(len(points), int)
 
 
 def two_steps(points: np.ndarray, is_verb: np.ndarray, seed: int) -> TwoSteps:
@@ -57,9 +70,7 @@ def two_steps(points: np.ndarray, is_verb: np.ndarray, seed: int) -> TwoSteps:
     verboid = int(np.bincount(first[is_verb]).argmax()) if is_verb.any() else None
     half = np.zeros_like(first)
     for cluster in range(_FIRST_STEP) if verboid is None else [verboid]:
-        members = first == cluster
-        if _distinct(points[members]) >= _SECOND_STEP:
-            half[members] = kmeans(points[members], _SECOND_STEP, seed)
+        half[first == cluster] = halves(points[first == cluster], seed)
     return TwoSteps(first, np.unique(first * _SECOND_STEP + half, return_inverse=True)[1], verboid)
 
 

@@ -4,7 +4,7 @@ A statistic is an array over draws: draw 0 is the sample itself, and the others 
 the same draws are paired, so their difference is one too.
 """
 
-from typing import TypedDict
+from dataclasses import dataclass, field
 
 import numpy as np
 import scipy.sparse
@@ -16,9 +16,23 @@ from experiments.analysis.errors import TooLittleData
 _FEWEST = 10  # sentences
 
 
-class Estimate(TypedDict):
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Arithmetic on two estimates from the same draws keeps them paired."""
+
     value: float
     margin: float  # half of the 95% interval
+    resamples: np.ndarray = field(default_factory=lambda: np.zeros(0))  # the statistic on each
+
+    @property
+    def draws(self) -> np.ndarray:
+        return np.r_[self.value, self.resamples]
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return estimate(self.draws - other.draws)
+
+    def __truediv__(self, other: "Estimate") -> "Estimate":
+        return estimate(self.draws / other.draws)
 
 
 def resample(sentences: int, resamples: int, seed: int) -> np.ndarray:
@@ -37,7 +51,7 @@ def estimate(statistic: ArrayLike) -> Estimate:
     values = np.asarray(statistic, float)
     if not np.isfinite(values).all():
         raise TooLittleData("The statistic is undefined on some resamples of so few sentences.")
-    return {"value": float(values[0]), "margin": float(stdtrit(len(values) - 2, 0.975) * values[1:].std(ddof=1))}
+    return Estimate(float(values[0]), float(stdtrit(len(values) - 2, 0.975) * values[1:].std(ddof=1)), values[1:])
 
 
 def means(values: np.ndarray, sentences: np.ndarray, draws: np.ndarray) -> np.ndarray:
@@ -45,6 +59,17 @@ def means(values: np.ndarray, sentences: np.ndarray, draws: np.ndarray) -> np.nd
     weights = draws[:, sentences]
     with np.errstate(invalid="ignore"):  # `estimate` explains an empty draw
         return (weights / weights.sum(axis=1, keepdims=True)) @ values
+
+
+def resampled_curves(states: np.ndarray, positions: np.ndarray, sentences: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """(draws, positions, width): each draw's average sentence, which is the sample's where the draw has no token."""
+    curves = []
+    for position in range(positions.max() + 1):
+        rows = np.flatnonzero(positions == position)
+        weights = draws[:, sentences[rows]]
+        weights[~weights.any(axis=1)] = 1
+        curves.append(weights / weights.sum(axis=1, keepdims=True) @ states[rows])
+    return np.stack(curves, axis=1)
 
 
 def type_means(values: np.ndarray, tokens: np.ndarray, weights: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:

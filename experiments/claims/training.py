@@ -1,90 +1,103 @@
-"""The rules of claims 1, 2 and 16, which compare the last validation loss of runs on the same seeds."""
+"""The rules of claims 1 to 3 and 16, which read the histories of one family of runs. docs/claims.md has the reasons."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from experiments.analysis.errors import TooLittleData
-from experiments.claims.verdicts import Check, Finding, below
+from experiments.analysis.resampling import Estimate
+from experiments.claims.verdicts import Check, Finding, Reading, Verdict, below, holds, number
 from experiments.measure.stages import SIDES
 from experiments.study.families import Family, Method, mean_finals, shared_seeds
 from experiments.study.paired import paired_difference
-from experiments.study.presets import PAPER_W, PRESETS
+from experiments.study.presets import PAPER_W
 
-ENOUGH_SEEDS = 3  # with fewer, a smaller preset that has more is preferred
-
-
-def best_weight(families: Sequence[Family]) -> Finding:
-    """1. The paper's w has a lower loss than direct addition and than every other w, of which one is smaller."""
-    family, (weighted, add) = _choose(families, f"w = {PAPER_W} and add", lambda f: (_weighted(f), f.add))
-    others = [m for m in family.sweep if m is not weighted and m is not add and m.runs.keys() & weighted.runs.keys()]
-    checks = [_beats(weighted, other) for other in (add, *others)]
-    if not any(other.model.w < PAPER_W for other in others):
-        checks.append(Check("the number of smaller w trained", None, None, "0", "1 or more", "inconclusive"))
-    return _finding(family, checks, weighted, [add, *others])
+_LOSSES = {"validation_loss": "validation loss", "train_loss": "training loss"}  # the paper says only "loss"
 
 
-def linear_and_add(families: Sequence[Family]) -> Finding:
+def beats_addition(family: Family) -> Finding:
+    """1a. The paper's w has a lower loss than direct addition."""
+    weighted, add = _paired(f"w = {PAPER_W} and add", family.find("weighted", PAPER_W), family.add)
+    return _lower(weighted, [add])
+
+
+def best_weight(family: Family) -> Finding:
+    """1b. It has a lower loss than every other w of the grid, which must go to both sides of it."""
+    (weighted,) = _paired(f"w = {PAPER_W}", family.find("weighted", PAPER_W))
+    others = [method for method in family.sweep if method is not weighted and shared_seeds([method, weighted])]
+    if {method.model.w < PAPER_W for method in others} != {True, False}:
+        raise TooLittleData(f"It needs runs of a w below {PAPER_W} and of one above. Train them with `helix sweep-w`.")
+    return _lower(weighted, others)
+
+
+def linear_and_add(family: Family) -> Finding:
     """2. Linear & Add has a lower loss than direct addition, and than the paper's w."""
-    wanted = f"linear-add, add and w = {PAPER_W}"
-    family, (ours, *others) = _choose(families, wanted, lambda f: (f.find("linear-add"), f.add, _weighted(f)))
-    width = ours.model.d_model
-    extra = f" Linear & Add has {2 * (2 * width + 1) * width:,} more parameters."  # a dense layer on each side
-    return _finding(family, [_beats(ours, other) for other in others], ours, others, extra)
+    methods = family.find("linear-add"), family.add, family.find("weighted", PAPER_W)
+    ours, *others = _paired(f"linear-add, add and w = {PAPER_W}", *methods)
+    found, width = _lower(ours, others), ours.model.d_model
+    extra = number("further parameters of linear-add", 2 * (2 * width + 1) * width, ",.0f")  # a dense layer a side
+    return replace(found, controls=[*found.controls, extra])
 
 
-def adding_back(families: Sequence[Family]) -> Finding:
+def adding_back(family: Family) -> Finding:
     """16. Linear & Add has a lower loss than the linear layer alone."""
-    family, (ours, other) = _choose(
-        families, "linear-add and linear", lambda f: (f.find("linear-add"), f.find("linear"))
+    ours, other = _paired("linear-add and linear", family.find("linear-add"), family.find("linear"))
+    return _lower(ours, [other])
+
+
+def position_outweighs(family: Family) -> Finding:
+    """3. With the paper's w, from which it argues, the tokens spread less than the positions, on both sides."""
+    (weighted,) = _paired(f"w = {PAPER_W}", family.find("weighted", PAPER_W))
+    ratios = np.array([list(weighted.curves(f"{side}_ratio").values()) for side in SIDES])  # (sides, seeds, epochs)
+
+    def reading(method: Method) -> Reading:
+        means = {side: mean_finals([method], f"{side}_ratio")[0] for side in SIDES}
+        checks = [below(f"meaning over position in the {side}", mean, 1) for side, mean in means.items()]
+        return Reading(family.label(method), checks, decides=method is weighted)
+
+    others = [m for m in family.compared if m is not weighted and np.isfinite(mean_finals([m], "encoder_ratio")).all()]
+    starts = [ratio for run in weighted.runs.values() for ratio in run.initial_ratios.values()]
+    by_epoch = {epoch: holds(ratio < 1) for epoch, ratio in enumerate(ratios.mean(axis=1).max(axis=0), 1)}
+    return Finding(
+        [reading(method) for method in (weighted, *others)],
+        {"seeds": [holds(ratio < 1) for ratio in ratios[..., -1].max(axis=0)]},
+        {family.label(weighted): by_epoch},
+        holds(max(starts) < 1),
+        [number("before training", float(np.mean(starts)))],
+        "none; the mean of the seeds",
     )
-    return _finding(family, [_beats(ours, other)], ours, [other])
 
 
-def learned_ratios(families: Sequence[Family]) -> str:
-    """For claim 3's control, since the paper argues from w = 0.3 and the measured run may have another combiner."""
-
-    def ratios(method: Method) -> str:
-        return " and ".join(f"{mean_finals([method], f'{side}_ratio')[0]:.2f}" for side in SIDES)
-
-    return "".join(
-        f" After training, by the histories of {family.description}: "
-        f"{'; '.join(f'{ratios(method)} for {family.label(method)}' for method in family.compared)}."
-        for family in families
-        if family.compared
-    )
-
-
-def _weighted(family: Family) -> Method | None:
-    return family.find("weighted", PAPER_W)
-
-
-def _choose(
-    families: Sequence[Family], wanted: str, pick: Callable[[Family], Sequence[Method | None]]
-) -> tuple[Family, list[Method]]:
-    """The largest preset with enough seeds, or else the one with the most. A toy is the last resort."""
-    ranked = []
-    for family in families:
-        methods = [method for method in pick(family) if method]
-        if len(methods) == len(pick(family)) and (seeds := len(shared_seeds(methods))):
-            size = [*PRESETS, family.preset].index(family.preset)
-            steps = next(iter(methods[0].runs.values())).history()[-1]["step"]
-            ranked.append(((family.preset == "toy", -min(seeds, ENOUGH_SEEDS), size, -steps), family, methods))
-    if not ranked:
+def _paired(wanted: str, *methods: Method | None) -> list[Method]:
+    found = [method for method in methods if method]
+    if len(found) < len(methods) or not shared_seeds(found):
         raise TooLittleData(f"It needs finished runs of {wanted} on the same seeds. Train them with `helix train`.")
-    return min(ranked, key=lambda entry: entry[0])[1:]
+    return found
 
 
-def _beats(method: Method, other: Method) -> Check:
-    paired = paired_difference(method.finals("validation_loss"), other.finals("validation_loss"))
-    assert paired
-    seeds = f"{len(paired.seeds)} seeds" if paired.margin is not None else "one seed, so no interval"
-    found = {"value": float(paired.mean), "margin": None if paired.margin is None else float(paired.margin)}
-    return below(f"loss of {method.model.method} less that of {other.model.method} ({seeds})", found, 0, "+.3f")
+def _lower(ours: Method, others: Sequence[Method]) -> Finding:
+    """That one method ends with a lower loss than each of the others, on the seeds that the two share."""
+    readings, epochs = [], {}
+    seeds: list[Verdict] = []
+    for column, label in _LOSSES.items():
+        pairs = [paired for other in others if (paired := paired_difference(ours.curves(column), other.curves(column)))]
+        checks = [
+            _check(f"{ours.model.method} minus {other.model.method}", p.mean[-1], p.margin, len(p.seeds))
+            for other, p in zip(others, pairs, strict=True)
+        ]
+        readings.append(Reading(label, checks))
+        epochs[label] = {epoch: holds(gap < 0) for epoch, gap in enumerate(np.max([p.mean for p in pairs], axis=0), 1)}
+        finals = [dict(zip(p.seeds, p.differences[:, -1], strict=True)) for p in pairs]
+        seeds += (holds(all(gaps[seed] < 0 for gaps in finals)) for seed in sorted(shared_seeds([ours, *others])))
+    losses = zip((ours, *others), mean_finals([ours, *others], "validation_loss"), strict=True)
+    controls = [number(f"validation loss of {method.model.method}", loss, ".3f") for method, loss in losses]
+    return Finding(readings, {"seeds": seeds}, epochs, controls=controls, interval_from="paired seeds")
 
 
-def _finding(family: Family, checks: list[Check], ours: Method, others: list[Method], note: str = "") -> Finding:
-    def means(other: Method) -> str:
-        own, theirs = mean_finals([ours, other], "validation_loss")
-        return f"{own:.3f} against {theirs:.3f} for {other.model.method}"
-
-    control = f"Mean loss on each pair's shared seeds: {'; '.join(map(means, others))}.{note}"
-    return Finding(checks, control, "paired seeds", family.description)
+def _check(label: str, gap: float, margins: np.ndarray | None, seeds: int) -> Check:
+    """One seed gives no interval, and so decides nothing."""
+    if margins is not None:
+        return below(f"{label} ({seeds} seeds)", Estimate(float(gap), float(margins[-1])), 0, "+.3f")
+    check = below(f"{label} (one seed)", gap, 0, "+.3f")
+    return replace(check, number=replace(check.number, margin=None), verdict="inconclusive")

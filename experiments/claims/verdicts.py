@@ -1,92 +1,97 @@
-"""What a claim's rule is made of, and how its checks add up to a verdict."""
+"""What a rule returns: labelled numbers, and how they add up to a verdict. `wording` makes the sentences."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
-from experiments.analysis.errors import TooLittleData
-from experiments.measurements import Measurements
+from experiments.analysis.resampling import Estimate
 
 Verdict = Literal["supported", "not supported", "inconclusive", "not measured"]
+_WORST_FIRST: tuple[Verdict, ...] = ("not supported", "inconclusive", "supported")
+
+
+@dataclass(frozen=True)
+class Number:
+    label: str
+    value: float | None
+    margin: float | None = 0  # half of the 95% interval; 0 for an exact value, and None if it is unknown
+    style: str = ".2f"
 
 
 @dataclass(frozen=True)
 class Check:
-    """One condition of a claim."""
+    """One condition: a number against a threshold, or else an answer against the one that is wanted."""
 
-    statistic: str
-    value: float | None
-    interval: tuple[float, float] | None  # 95%
-    shown: str  # the value and its interval, as text
-    needs: str
+    number: Number
     verdict: Verdict
+    threshold: float | None = None
+    above: bool = True
+    answer: str = ""
+    wanted: str = ""
+    resamples: Sequence[bool] = ()  # whether each meets the condition
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to understand the paper's text."""
+
+    label: str
+    checks: Sequence[Check]
+    decides: bool = True  # False if the text or the paper's other numbers rule it out; it is shown all the same
+
+    @property
+    def verdict(self) -> Verdict:
+        return min((check.verdict for check in self.checks), key=_WORST_FIRST.index)
 
 
 @dataclass(frozen=True)
 class Finding:
-    checks: Sequence[Check]  # the first has the claim's main number
-    control: str
+    readings: Sequence[Reading]
+    grid: Mapping[str, Sequence[Verdict]] = field(default_factory=dict)  # by what varies: "samples", "windows"...
+    epochs: Mapping[str, Mapping[int, Verdict]] = field(default_factory=dict)  # by what was followed, and the epoch
+    baseline: Verdict = "not measured"  # without the cause that the paper names, which is mostly without training
+    controls: Sequence[Number] = ()
     interval_from: str = "resampled sentences"
-    run: str = ""  # if it isn't the measured one
 
     @property
     def verdict(self) -> Verdict:
-        """A claim fails with any of its checks, and is supported only by all of them."""
-        worst_first: tuple[Verdict, ...] = ("not supported", "inconclusive", "supported")
-        return min((check.verdict for check in self.checks), key=worst_first.index)
+        return agreed(self.readings)
 
 
-def above(statistic: str, found: Mapping[str, Any], threshold: float, style: str = ".2f") -> Check:
-    """Supported if the whole interval lies above the threshold, and not supported if none of it does.
-
-    `found` has a value and a margin. The margin is 0 for an exact value, and None if it is unknown.
-    """
-    return _check(statistic, found, threshold, style, 1)
+def agreed(readings: Iterable[Reading]) -> Verdict:
+    """The verdict of the readings that decide, if they have the same."""
+    verdicts = {reading.verdict for reading in readings if reading.decides}
+    return verdicts.pop() if len(verdicts) == 1 else "inconclusive"
 
 
-def below(statistic: str, found: Mapping[str, Any], threshold: float, style: str = ".2f") -> Check:
-    return _check(statistic, found, threshold, style, -1)
+def holds(condition: bool) -> Verdict:
+    return "supported" if condition else "not supported"
 
 
-def exact(value: float) -> dict[str, float]:
-    return {"value": value, "margin": 0}
+def by_resample(readings: Iterable[Reading]) -> dict[str, list[Verdict]]:
+    """A grid with a cell for each resample under each reading that decides."""
+    rows = (zip(*(check.resamples for check in reading.checks), strict=True) for reading in readings if reading.decides)
+    return {"resamples": [holds(all(cell)) for row in rows for cell in row]}
 
 
-def _check(statistic: str, found: Mapping[str, Any], threshold: float, style: str, sign: int) -> Check:
-    value, margin = found["value"], found["margin"]
-    lead = sign * (value - threshold)
-    verdict: Verdict = "inconclusive"
-    if margin is not None and lead > margin:
-        verdict = "supported"
-    elif margin is not None and lead <= -margin:
-        verdict = "not supported"
-    interval = (value - margin, value + margin) if margin else None
-    needs = f"{'above' if sign > 0 else 'below'} {_signed(threshold, style.lstrip('+')) if threshold else 0}"
-    return Check(statistic, value, interval, with_margin(value, margin, style), needs, verdict)
+def number(label: str, found: Estimate | float, style: str = ".2f") -> Number:
+    if isinstance(found, Estimate):
+        return Number(label, found.value, found.margin, style)
+    return Number(label, float(found), 0, style)
 
 
-def with_margin(value: float, margin: float | None, style: str = ".2f") -> str:
-    """With up to two more digits, if the margin would otherwise read as zero."""
-    if not margin:
-        return _signed(value, style)
-    sign, rest = style.split(".")
-    styles = [f".{int(rest[:-1]) + more}{rest[-1]}" for more in range(3)]
-    fine = next((each for each in styles if f"{margin:{each}}".strip("0.%")), styles[0])
-    return f"{_signed(value, sign + fine)} ± {margin:{fine}}"
+def above(label: str, found: Estimate | float, threshold: float, style: str = ".2f") -> Check:
+    """Supported if the whole interval lies above the threshold, and not supported if none of it does."""
+    return _against(label, found, threshold, style, 1)
 
 
-def _signed(value: float, style: str) -> str:
-    return f"{value:{style}}".replace("-", "−")
+def below(label: str, found: Estimate | float, threshold: float, style: str = ".2f") -> Check:
+    return _against(label, found, threshold, style, -1)
 
 
-def values(measured: Measurements, part: str, *keys: str) -> Any:
-    """What is stored under these keys. If it is missing, the error says why, and the claim is not measured."""
-    if part not in measured:
-        raise TooLittleData(f"The measurements have no part '{part}'. Run `helix measure` on the run.")
-    found = measured[part]
-    for key in keys:
-        if "problem" not in found:
-            found = found[key]
-    if isinstance(found, dict) and "problem" in found:
-        raise TooLittleData(found["problem"])
-    return found
+def _against(label: str, found: Estimate | float, threshold: float, style: str, sign: int) -> Check:
+    drawn = found if isinstance(found, Estimate) else Estimate(found, 0)
+    lead, margin = sign * (drawn.value - threshold), drawn.margin
+    verdict: Verdict = "supported" if lead > margin else "not supported" if lead <= -margin else "inconclusive"
+    passes = [bool(sign * (each - threshold) > 0) for each in drawn.resamples]
+    return Check(number(label, found, style), verdict, threshold, sign > 0, resamples=passes)

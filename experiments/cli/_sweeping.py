@@ -9,6 +9,7 @@ import click
 
 from experiments.cli import _options as options
 from experiments.jobs import Outcome, Pool, train_all
+from experiments.study.study import Study
 from experiments.study.sweeps import check_and_prepare
 from transformer.config import RunConfig
 from transformer.data.corpus import CorpusSpec
@@ -73,7 +74,7 @@ def train_and_draw(
         if finished and not stopped_by:
             from figures.catalogue import draw
 
-            [drawn] = draw(None, finished, out, [figure])
+            [drawn] = draw(Study.of(finished), [], out, [figure])
             say(f"Figure {figure}, from {len(finished)} of {len(outcomes)} runs: {drawn.files[0]}\n{drawn.finding}")
     finally:
         click.echo(_table(outcomes))

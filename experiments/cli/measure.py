@@ -25,10 +25,11 @@ def command(
     device: str,
 ) -> None:
     """Measure a run, by default the published one, and print the measurements' folder."""
-    from experiments.measure.gather import measure_run, measurements_folder
+    from experiments.measure.gathering import Measurer
     from experiments.study import selection
 
     runtime.choose(device)
     chosen, prepared = selection.run_and_corpus(run or runs, preset, corpus)
-    measure_run(chosen, prepared, treebanks, out)
-    click.echo(measurements_folder(chosen, out))
+    measurer = Measurer(prepared, treebanks, out)
+    measurer.measure(chosen)
+    click.echo(measurer.folder(chosen))

@@ -3,12 +3,15 @@ from pathlib import Path
 import click
 
 from experiments.cli import _options as options
+from experiments.publish import shipping
+from experiments.study import selection
 from experiments.study.presets import preset_config, preset_corpus
+from experiments.study.study import Study
 from transformer import runtime
 from transformer.data.corpus import CorpusSpec
 from transformer.progress import say
 from transformer.training.launch import train
-from transformer.training.run import find_runs
+from transformer.training.run import Run, find_runs
 
 
 @click.command("reproduce")
@@ -31,11 +34,9 @@ def command(
     """Draw every figure, judge the paper's claims, and write the report.
 
     It draws from the published measurements. With --data it first measures the published weights afresh, and with
-    --runs it measures your own run.
+    --runs it measures your own runs.
     """
     from experiments.claims import judge, write_claims
-    from experiments.measure.gather import gather
-    from experiments.study import selection
     from figures import catalogue
     from figures.report import write_report
 
@@ -43,18 +44,39 @@ def command(
     runtime.choose(device)
     if preset == "toy":
         runs = runs or options.RUNS
-        if not any(run.finished and run.config.preset == preset for run in find_runs(runs)):
-            train(preset_config(preset), preset_corpus(preset, corpus), runs)
-    all_runs = selection.finished_runs(runs, preset)
-    measurements = None
+    found = find_runs(runs or shipping.PUBLISHED)
+    if runs and preset == "toy" and not any(run.finished and run.config.preset == preset for run in found):
+        found.append(train(preset_config(preset), preset_corpus(preset, corpus), runs))
+    study = selection.study_of(found, runs, preset, corpus)
+
+    parts = {part for entry in entries for part in entry.parts} if figure else None
     provenance = f"Drawn from the histories of {f'the runs in {runs}' if runs else 'the published runs'}."
-    if any(entry.needs not in ((), catalogue.RUNS) for entry in entries):
-        measurements, provenance = gather(runs, preset, corpus, treebanks, out)
+    if parts != set():
+        wanted = study.examined if any(entry.every_run for entry in entries) else [study.lead]
+        study, provenance = _with_measurements(study, wanted if runs else None, parts, corpus, treebanks, out)
     say(provenance)
-    drawn = catalogue.draw(measurements, all_runs, out, figure)
+    claims = judge(study)
+    drawn = catalogue.draw(study, claims, out, figure)
     if figure:
         click.echo("\n".join(str(item.files[0]) for item in drawn))
         return
-    claims = judge(measurements, all_runs)
     say(f"The verdicts on the paper's claims are in {write_claims(claims, out)}.")
-    click.echo(write_report(drawn, out, provenance, claims, measurements))
+    click.echo(write_report(study, claims, drawn, out, provenance))
+
+
+def _with_measurements(
+    study: Study, own: list[Run] | None, parts: set[str] | None, corpus: CorpusSpec, treebanks: Path | None, out: Path
+) -> tuple[Study, str]:
+    """`own` has the runs to measure, unless the study is the published one."""
+    from experiments.measure import gathering
+
+    if own is None:
+        selection.check_published_model(study.lead)
+        if corpus == CorpusSpec():
+            if treebanks:
+                say("The treebanks are not used: they count only with --data.")
+            return gathering.with_published(study), "Drawn from the published measurements, not measured afresh."
+    for run in own or [study.lead]:
+        run.weights()  # a missing or damaged file is named before the corpus's minutes of preparation
+    measurer = gathering.Measurer(selection.corpus_of(study.lead, corpus), treebanks, out)
+    return gathering.measured(study, own, measurer, parts) if own else gathering.measured_afresh(study, measurer, parts)

@@ -8,6 +8,7 @@ import numpy as np
 from experiments.measurements import Measurements
 
 TOLERANCE = 0.01
+_RESTATED = ("resamples", "reason")  # a margin sums up the first, and the second puts other values in words
 
 
 def differences(a: Measurements, b: Measurements, tolerance: float = TOLERANCE) -> list[str]:
@@ -18,10 +19,15 @@ def differences(a: Measurements, b: Measurements, tolerance: float = TOLERANCE) 
     """
     lines = [f"{name}: only one of the two has this part" for name in sorted(a.parts.keys() ^ b.parts.keys())]
     for name in sorted(a.parts.keys() & b.parts.keys()):
-        unchecked = {*a.parts[name].unchecked, *b.parts[name].unchecked}
-        left, right = ({key: value for key, value in m[name].items() if key not in unchecked} for m in (a, b))
-        lines += _compare(name, left, right, tolerance)
+        unchecked = {*_RESTATED, *a.parts[name].unchecked, *b.parts[name].unchecked}
+        lines += _compare(name, _without(a[name], unchecked), _without(b[name], unchecked), tolerance)
     return lines
+
+
+def _without(values: Any, keys: set[str]) -> Any:
+    if not isinstance(values, dict):
+        return values
+    return {key: _without(value, keys) for key, value in values.items() if key not in keys}
 
 
 def _compare(path: str, a: Any, b: Any, tolerance: float) -> Iterator[str]:

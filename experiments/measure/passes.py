@@ -6,44 +6,39 @@ from typing import Any
 
 import numpy as np
 
-from experiments.analysis.alignment import moved_centre, moved_weight
 from experiments.analysis.resampling import Estimate, estimate
 from transformer.data.sentences import PAD
 
 Batches = Sequence[tuple[np.ndarray, ...]]  # each as `pad` gives it
 Change = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (a tensor, its side's ids) -> what takes its place
+Distance = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (attention before, and after) -> (queries,)
 
 
 @dataclass(frozen=True, eq=False)
 class Pass:
     """Everything has an entry for each pair, without its padding."""
 
-    losses: np.ndarray  # summed over the pair's labels
-    labels: np.ndarray  # how many
+    losses: list[np.ndarray]  # of each label
     attention: dict[str, list[np.ndarray]]  # such as "decoder.2.cross_attention" -> (heads, queries, keys)
     encoded: list[np.ndarray]  # the encoder's output, (tokens, d_model)
 
     def loss(self, draws: np.ndarray) -> np.ndarray:
         """Each draw's cross-entropy for a token."""
-        return (draws @ self.losses) / (draws @ self.labels)
+        return (draws @ [each.sum(dtype=float) for each in self.losses]) / (draws @ [*map(len, self.losses)])
 
-    def moved(self, before: "Pass", names: Sequence[str], draws: np.ndarray) -> dict[str, Estimate]:
+    def moved(self, before: "Pass", names: Sequence[str], draws: np.ndarray, distance: Distance) -> Estimate:
         """How far these attentions moved from `before`, on average over their layers, heads and queries."""
         queries = draws @ [weights.shape[1] for weights in self.attention[names[0]]]
-        found = {}
-        for key, distance in (("weight", moved_weight), ("centre", moved_centre)):
-            layers = [zip(before.attention[name], self.attention[name], strict=True) for name in names]
-            sums = np.mean([[distance(*pair).sum(dtype=float) for pair in layer] for layer in layers], axis=0)
-            found[key] = estimate(draws @ sums / queries)
-        return found
+        layers = [zip(before.attention[name], self.attention[name], strict=True) for name in names]
+        sums = np.mean([[distance(*pair).sum(dtype=float) for pair in layer] for layer in layers], axis=0)
+        return estimate(draws @ sums / queries)
 
 
 def run_pass(model: Any, batches: Batches, changes: Mapping[str, Change] | None = None) -> Pass:
     """`changes` are by the names that the hook of `Transformer.last_states` is shown."""
     from keras import ops
 
-    losses: list[float] = []
-    counts: list[int] = []
+    losses: list[np.ndarray] = []
     attention: dict[str, list[np.ndarray]] = {}
     encoded: list[np.ndarray] = []
     ids: dict[str, np.ndarray] = {}
@@ -64,6 +59,5 @@ def run_pass(model: Any, batches: Batches, changes: Mapping[str, Change] | None 
         real = labels != PAD
         logits = model.output_(np.asarray(model.last_states(ids["encoder"], ids["decoder"], hook=hook))[real])
         by_token = np.asarray(ops.sparse_categorical_crossentropy(labels[real], logits, from_logits=True))
-        losses.extend(np.bincount(np.nonzero(real)[0], by_token))
-        counts.extend(real.sum(axis=1))
-    return Pass(np.array(losses), np.array(counts), attention, encoded)
+        losses.extend(np.split(by_token, real.sum(axis=1).cumsum()[:-1]))
+    return Pass(losses, attention, encoded)

@@ -1,45 +1,56 @@
-"""What a part of the measurements declares about itself, and the settings that the parts share."""
+"""What a part of the measurements declares about itself, and how its dataclass is saved and opened."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar, get_args, get_origin
 
-from experiments.analysis.errors import TooLittleData
+import cattrs
+import numpy as np
 
-Values = dict[str, Any]
+from experiments.analysis.errors import Unmeasured, known
+from experiments.measurements import Measurements
 
-
-@dataclass(frozen=True)
-class Settings:
-    seed: int = 0
-    sentences: int = 1000  # the random sample, and the most long sentences
-    positions: int = 80
-    epoch_sentences: int = 128  # the long pairs that are followed through training
-    tsne_words: int = 1000  # the commonest ones
-    tsne_iterations: int = 10_000
-    resamples: int = 40  # of the sentences, for each interval
-    validation_sentences: int = 256  # the pairs that the shifts and the interventions are run on
-
-    @classmethod
-    def for_preset(cls, preset: str) -> "Settings":
-        if preset == "toy":
-            return cls(sentences=300, epoch_sentences=50, tsne_iterations=500, resamples=5, validation_sentences=32)
-        return cls()
+T = TypeVar("T", covariant=True)
 
 
-@dataclass(frozen=True)
-class Recipe:
-    measure: Callable[..., Values]  # given the Subject
+@dataclass(frozen=True, eq=False)
+class Recipe(Generic[T]):
+    name: str  # the part's, in stored measurements
+    kind: type[T]  # its fields' names are the stored keys
+    measure: Callable[..., T]  # given the Subject, and then the part that it `reads`, if any
     version: int  # raise it when the values change, so that stored ones are made again
-    settings: tuple[str, ...] = ()  # those that it reads, besides seed, sentences and positions
+    settings: tuple[str, ...] = ()  # those that it depends on, besides seed, sentences and positions
+    reads: "Recipe[Any] | None" = None
     needs_tags: bool = False
     needs_epochs: bool = False
     unchecked: tuple[str, ...] = ()  # see Part
 
+    def open(self, measured: Measurements) -> T | Unmeasured:
+        if self.name not in measured:
+            return Unmeasured(f"The measurements have no part '{self.name}'. Run `helix measure` on the run.")
+        try:
+            return _or_unmeasured(measured[self.name], self.kind)
+        except (KeyError, TypeError, ValueError, cattrs.errors.CattrsError):
+            return Unmeasured(f"The part '{self.name}' lacks values that this release reads. Run `helix measure`.")
 
-def explained(analyse: Callable[..., Values], *arguments: Any) -> Values:
-    """The analysis's values, or {"problem": why} if its sample is too small."""
-    try:
-        return analyse(*arguments)
-    except TooLittleData as error:
-        return {"problem": str(error)}
+    def of(self, measured: Measurements) -> T:
+        """The part, or TooLittleData with the reason why there is none."""
+        return known(self.open(measured))
+
+
+def stored(result: Any) -> dict[str, Any]:
+    """A part as nested dicts, which `Measurements` writes and gives by key."""
+    return _CONVERTER.unstructure(result)
+
+
+def _or_unmeasured(value: Any, kind: Any) -> Any:
+    unmeasured = isinstance(value, dict) and "problem" in value
+    return _CONVERTER.structure(value, Unmeasured if unmeasured else kind)
+
+
+_CONVERTER = cattrs.Converter(detailed_validation=False)
+_CONVERTER.register_structure_hook(np.ndarray, lambda value, _: value)
+_CONVERTER.register_structure_hook_func(
+    lambda kind: get_args(kind)[1:] == (Unmeasured,) and get_origin(kind) is not dict,
+    lambda value, kind: _or_unmeasured(value, get_args(kind)[0]),
+)

@@ -8,15 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from experiments.analysis.errors import TooLittleData
+from experiments.analysis.cluster_controls import layer_normalised
+from experiments.analysis.errors import TooLittleData, known
 from experiments.analysis.resampling import resample
 from experiments.analysis.scores import UNTAGGED
+from experiments.measure.averaging import Averaged, Way, average
 from experiments.measure.passes import Batches, Pass, run_pass
-from experiments.measure.recipe import Settings
-from experiments.measure.stages import SIDES, stages_of
+from experiments.measure.settings import Settings
+from experiments.measure.stages import SIDES, Stages
 from experiments.measure.states import Tokens, read_states
 from transformer.data.batches import pad
 from transformer.data.prepared import Prepared
+from transformer.data.sentences import Pairs
 from transformer.data.treebanks import WORD_CLASSES, Treebank, word_classes
 from transformer.storage import digest
 from transformer.training.run import Run
@@ -29,7 +32,7 @@ _BATCH = 32  # validation pairs
 
 
 @dataclass(frozen=True, eq=False)
-class Words:
+class WordTypes:
     """The word types of one side's sample, commonest first."""
 
     ids: np.ndarray
@@ -49,7 +52,7 @@ class Subject:
     settings: Settings
     epochs: list[int]  # those whose weights the run kept
     trained: bool = True
-    _long: dict[str, Tokens] = field(default_factory=dict, init=False)
+    _averaged: dict[tuple[Way, str], dict[str, Averaged]] = field(default_factory=dict, init=False)
 
     @cached_property
     def model(self) -> Any:
@@ -59,6 +62,18 @@ class Subject:
     def untrained(self) -> "Subject":
         """The control: the same samples and resamples, with the weights that training started from."""
         return replace(self, trained=False)
+
+    def with_resamples(self, count: int) -> "Subject":
+        return replace(self, settings=replace(self.settings, resamples=count))
+
+    def semantic(self, text: Tokens) -> np.ndarray:
+        """S for each of these source tokens."""
+        return np.asarray(self.model.encoder.semantic(text.ids))
+
+    def last_norm(self, states: np.ndarray) -> np.ndarray:
+        """Through the encoder's last layer normalisation, whose scale starts at 1."""
+        name = f"{self.stages.encoder_output}.feed_forward.norm.gamma"
+        return layer_normalised(states, self.run.weights()[name] if self.trained else np.ones(states.shape[1]))
 
     def read(
         self, model: Any, indices: np.ndarray, sides: tuple[str, ...] = SIDES, padded: bool = False
@@ -94,11 +109,17 @@ class Subject:
         """The real tokens of the paper's random sentences."""
         return self.read(self.model, self.shuffled[: self.settings.sentences])
 
-    def long(self, side: str) -> Tokens:
-        """Sentences that fill the window, so each stage's states reshape to (sentences, positions, d_model)."""
-        if side not in self._long:
-            self._long.update(self.read(self.model, self.long_pairs(side)[: self.settings.sentences], (side,)))
-        return self._long[side]
+    def averaged(self, way: Way, side: str) -> dict[str, Averaged]:
+        """The average sentence at each of a side's stages. Only the averages are kept, since the states are large."""
+        if (way, side) not in self._averaged:
+            if way == "long":
+                sides = self.read(self.model, self.long_pairs(side)[: self.settings.sentences], (side,))
+            elif way == "padded":
+                sides = self.read(self.model, self.shuffled[: self.settings.sentences], padded=True)
+            else:
+                sides = self.sample
+            self._averaged.update({(way, name): average(tokens, self.settings) for name, tokens in sides.items()})
+        return self._averaged[way, side]
 
     def draws(self, sentences: int) -> np.ndarray:
         """How often the sample, and then each resample, holds each of so many sentences."""
@@ -108,21 +129,23 @@ class Subject:
     def sample_draws(self) -> np.ndarray:
         return self.draws(min(self.settings.sentences, len(self.prepared.train)))
 
-    def curves(self, stage: str) -> np.ndarray:
-        """(draws, positions, d_model): the long sentences' average in each draw."""
-        side = stage.partition(".")[0]
-        states, window = self.long(side).states[stage], self.windows[side]
-        count = len(states) // window
-        return (self.draws(count) / count @ states.reshape(count, -1)).reshape(-1, window, states.shape[1])
+    def curves(self, stage: str, way: Way = "long") -> np.ndarray:
+        """(draws, positions, d_model): the average sentence in each draw."""
+        return known(self.averaged(way, stage.partition(".")[0])[stage].curves)
+
+    def held_out(self, count: int) -> np.ndarray:
+        """A seeded sample of the validation pairs, by length."""
+        pairs = self.prepared.validation
+        chosen = np.random.default_rng(self.settings.seed).permutation(len(pairs))[:count]
+        return chosen[np.argsort(pairs.source.lengths[chosen], kind="stable")]
+
+    def batches(self, pairs: Pairs, chosen: np.ndarray) -> Batches:
+        limit = self.run.config.model.max_length
+        return [pad(pairs, chosen[start : start + _BATCH], limit) for start in range(0, len(chosen), _BATCH)]
 
     @cached_property
     def validation(self) -> Batches:
-        """A seeded sample of the validation pairs, in batches of like length."""
-        pairs = self.prepared.validation
-        chosen = np.random.default_rng(self.settings.seed).permutation(len(pairs))[: self.validation_draws.shape[1]]
-        chosen = chosen[np.argsort(pairs.source.lengths[chosen], kind="stable")]
-        limit = self.run.config.model.max_length
-        return [pad(pairs, chosen[start : start + _BATCH], limit) for start in range(0, len(chosen), _BATCH)]
+        return self.batches(self.prepared.validation, self.held_out(self.settings.validation_sentences))
 
     @property
     def validation_draws(self) -> np.ndarray:
@@ -139,7 +162,7 @@ class Subject:
         return self.sample[side].where((positions > 0) & (np.bincount(positions)[positions] >= _FEWEST_AVERAGED))
 
     @cached_property
-    def words(self) -> dict[str, Words]:
+    def words(self) -> dict[str, WordTypes]:
         vocabularies = (self.prepared.source_vocabulary, self.prepared.target_vocabulary)
         return {
             side: _words(self.text(side).ids, vocabulary, word_classes(self.treebanks.get(language, [])))
@@ -159,22 +182,11 @@ class Subject:
         )
 
     @property
-    def middle_layer(self) -> int:
-        return max(1, self.run.config.model.layers // 2)
-
-    def stages(self, side: str) -> list[str]:
-        return stages_of(side, self.run.config.model.layers)
-
-    @property
-    def encoder_output(self) -> str:
-        return self.stages("encoder")[-1]
-
-    @property
-    def cross_attentions(self) -> list[str]:
-        return [f"{stage}.cross_attention" for stage in self.stages("decoder")[1:]]
+    def stages(self) -> Stages:
+        return Stages(self.run.config.model.layers)
 
 
-def _words(text: np.ndarray, vocabulary: list[str], class_of: Mapping[str, str]) -> Words:
+def _words(text: np.ndarray, vocabulary: list[str], class_of: Mapping[str, str]) -> WordTypes:
     """Tokens of letters alone, which leaves out ## pieces, punctuation, numbers and markers."""
     counts = np.bincount(text, minlength=len(vocabulary))
     size = np.array([len(form) * all(unicodedata.category(c)[0] in "LM" for c in form) for form in vocabulary])
@@ -183,4 +195,4 @@ def _words(text: np.ndarray, vocabulary: list[str], class_of: Mapping[str, str])
     ids = ids[np.argsort(-counts[ids], kind="stable")]
     forms = [vocabulary[index] for index in ids]
     classes = [WORD_CLASSES.index(class_of[form]) if form in class_of else UNTAGGED for form in forms]
-    return Words(ids, np.array(forms, str), counts[ids], np.array(classes, np.int64), letters)
+    return WordTypes(ids, np.array(forms, str), counts[ids], np.array(classes, np.int64), letters)

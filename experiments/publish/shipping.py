@@ -1,12 +1,12 @@
-"""The runs that ship with the project. Each has its record and history; one also has its weights and measurements."""
+"""The runs that ship with the project. Each has its record and history, and some have measurements or weights."""
 
 import json
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from experiments.measurements import Measurements
+from experiments.study.study import rank
 from transformer import storage
 from transformer.errors import HelixError
 from transformer.training.run import HISTORY, RECORD, VOCABULARIES, WEIGHTS, Run, find_runs
@@ -15,21 +15,21 @@ PUBLISHED = Path(__file__).parents[1] / "published"
 MEASUREMENTS, SCORES = "measurements", "scores.json"
 
 
-def published_runs() -> list[Run]:
-    return find_runs(PUBLISHED)
+def published_run() -> Run:
+    """The published model."""
+    return model_among(find_runs(PUBLISHED))
 
 
-def published_run(folder: Path | None = None) -> Run:
-    """The one whose weights ship."""
-    folder = folder or PUBLISHED
-    for run in find_runs(folder):
-        if (run.folder / WEIGHTS).exists() or (run.folder / MEASUREMENTS).exists():
-            return run
-    raise HelixError(f"The published weights are missing from {folder}. Install the project again, or give a run.")
+def model_among(published: list[Run]) -> Run:
+    """The first by rank of those whose weights ship."""
+    if whole := [run for run in published if (run.folder / WEIGHTS).exists() or (run.folder / SCORES).exists()]:
+        return min(whole, key=rank)
+    raise HelixError("The published weights are missing. Install the project again, or give a run.")
 
 
-def published_measurements() -> Measurements:
-    return Measurements.open(published_run().folder / MEASUREMENTS)
+def measurements_of(run: Run) -> Measurements | None:
+    """Those that ship in its folder."""
+    return Measurements.open(run.folder / MEASUREMENTS) if (run.folder / MEASUREMENTS).exists() else None
 
 
 def check_publishable(run: Run, to: Path) -> None:
@@ -42,23 +42,15 @@ def check_publishable(run: Run, to: Path) -> None:
 
 
 def publish(run: Run, to: Path) -> Path:
-    """Its record and its history."""
+    """Its record and its history. Nothing here touches another run's folder."""
     check_publishable(run, to)
     _copy(run, to, HISTORY, RECORD)
     return to / run.name
 
 
-def publish_weights(run: Run, to: Path, measurements: Measurements, scores: Mapping[str, Any]) -> None:
-    """The run's weights ship, and the other runs' no longer do."""
-    folder = publish(run, to)
+def publish_weights(run: Run, to: Path, scores: Mapping[str, Any]) -> None:
     _copy(run, to, WEIGHTS, *VOCABULARIES)
-    measurements.write(folder / MEASUREMENTS)
-    storage.write_text(folder / SCORES, json.dumps(scores, indent=1) + "\n")
-    for other in find_runs(to):
-        if other.folder != folder and (other.folder / MEASUREMENTS).exists():
-            shutil.rmtree(other.folder / MEASUREMENTS)
-            for name in (WEIGHTS, SCORES, *VOCABULARIES):
-                (other.folder / name).unlink(missing_ok=True)
+    storage.write_text(to / run.name / SCORES, json.dumps(scores, indent=1) + "\n")
 
 
 def _copy(run: Run, to: Path, *names: str) -> None:

@@ -2,38 +2,40 @@
 
 import json
 import re
-import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from experiments.claims import judge, short_table
+from experiments.analysis.errors import Unmeasured
+from experiments.analysis.resampling import Estimate
+from experiments.claims import Claim, answers, short_table
 from experiments.markdown import table
-from experiments.measurements import Measurements
+from experiments.measure.parts.interventions import INTERVENTIONS, Effect, Interventions
 from experiments.publish import shipping
-from experiments.study.families import families
 from experiments.study.presets import PRESETS
+from experiments.study.study import Study
 from transformer import storage
-from transformer.training.run import Run, find_runs
+from transformer.training.run import Run
 
 PAGES = ("README.md", "docs/results.md")
 _BLOCK = re.compile(r"(<!-- helix publish: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def tables(published: Path) -> dict[str, str]:
-    runs, shipped = find_runs(published), shipping.published_run(published)
-    measurements = Measurements.open(shipped.folder / shipping.MEASUREMENTS)
-    claims = judge(measurements, runs)
+def tables(study: Study, claims: Sequence[Claim], published: Sequence[Run]) -> dict[str, str]:
+    """By the name of their block in the pages. `published` also has the runs that are on other corpora."""
     return {
-        "model": _model(shipped),
-        "scores": _headline(shipped),
-        "losses": _losses(runs, shipped),
-        "runs": _runs(runs),
-        "claims": f"Measured on {shipped.description}.\n\n{short_table(claims)}",
-        "controls": table(("", "Reason", "Control"), ((str(c.number), c.reason, c.control or "") for c in claims)),
-        "interventions": _interventions(measurements["interventions"]),
+        "paper": _paper(),
+        "answers": _answers(claims),
+        "scores": _headline(study.lead),
+        "model": _model(study.lead),
+        "losses": _losses(study),
+        "runs": _runs(published),
+        "claims": f"Measured on {study.lead.description}.\n\n{short_table(claims)}",
+        "evidence": "\n".join(map(_evidence, claims)),
+        "interventions": _interventions(INTERVENTIONS.of(study.measurements[study.lead.name])),
     }
 
 
@@ -41,10 +43,40 @@ def filled(page: str, blocks: dict[str, str]) -> str:
     return _BLOCK.sub(lambda match: f"{match[1]}{blocks[match[2]]}{match[3]}", page)
 
 
-def update_pages(checkout: Path, published: Path) -> None:
-    blocks = tables(published)
+def update_pages(checkout: Path, blocks: dict[str, str]) -> None:
     for path in (checkout / page for page in PAGES):
         storage.write_text(path, filled(path.read_text("utf-8"), blocks))
+
+
+def _paper() -> str:
+    return (
+        f"A reproduction of “The Double Helix inside the NLP Transformer” ([{answers.PAPER_CITATION}]"
+        f"({answers.PAPER_ADDRESS})), in TensorFlow and Keras. {answers.PAPER_VERSION}\n\n{answers.PAPER_SAYS}\n"
+    )
+
+
+def _answers(claims: Sequence[Claim]) -> str:
+    return "".join(f"- **{each.question} {each.answer}.** {each.detail}\n" for each in answers.answers(claims))
+
+
+def _evidence(claim: Claim) -> str:
+    """Every reading of a claim, its grid and its controls, and its verdict on each measured run."""
+    heading = f"### {claim.label}. {claim.claim}\n\n"
+    if not claim.checks:
+        return f"{heading}{claim.reason}\n"
+    head = ("Reading", "Statistic", "Value", "Needs", "Verdict")
+    rows = [
+        (c.reading if c.decides else f"{c.reading} (doesn't decide)", c.statistic, c.shown, c.needs, c.verdict)
+        for c in claim.checks
+    ]
+    lines = [f"**{claim.verdict.capitalize()}, {claim.robustness}.** {claim.robustness_reason} {claim.control}".strip()]
+    if not claim.runs:
+        lines.append(f"From {claim.run}{', which is too small to decide' if claim.stand_in else ''}.")
+    if len(claim.runs) > 1:
+        marks = {True: " (the rules were made on it)", False: ""}
+        each = (f"{run.method}, seed {run.seed}{marks[run.explored]}: {run.verdict}" for run in claim.runs)
+        lines.append(f"By run: {'; '.join(each)}.")
+    return f"{heading}{table(head, rows)}\n{' '.join(lines)}\n"
 
 
 def _scores(run: Run) -> dict[str, Any]:
@@ -84,50 +116,45 @@ def _model(run: Run) -> str:
     return table(("The published model", ""), rows)
 
 
-def _losses(runs: Sequence[Run], shipped: Run) -> str:
+def _losses(study: Study) -> str:
     rows = []
-    for family in families(runs):
+    for family in study.families:
         for method in family.methods:
             against = ""
             if paired := family.against_add(method):
                 against = f"{paired.mean[-1]:+.3f}" + ("" if paired.margin is None else f" ± {paired.margin[-1]:.3f}")
             loss = np.mean(list(method.finals("validation_loss").values()))
-            command = f"`{_command(next(iter(method.runs.values())), shipped)}`"
+            command = f"`{_command(next(iter(method.runs.values())))}`"
             rows.append((family.preset, family.label(method), str(len(method.runs)), f"{loss:.3f}", against, command))
     return table(("Preset", "Combiner", "Seeds", "Validation loss", "Against add", "Command, for each `--seed`"), rows)
 
 
-def _command(run: Run, shipped: Run) -> str:
-    """It trains this run again, given the seed. It names a corpus only if the shipped run's is another."""
+def _command(run: Run) -> str:
+    """It trains this run again, given the seed and the corpus."""
     model, training, preset = run.config.model, run.config.training, run.config.preset
-    command = f"helix train --preset {preset} --combiner {model.combiner}"
-    command += f" --w {model.w:g}" * (model.combiner == "weighted" or model.w != 1)
-    for name in ("epochs", "max_steps", "precision"):
-        if getattr(training, name) != getattr(PRESETS[preset].training, name):
-            command += f" --{name.replace('_', '-')} {getattr(training, name)}"
-    if run.fingerprint != shipped.fingerprint:
-        command += f" --data {shlex.quote(run.corpus_name)} --languages {','.join(run.languages)}"
-    return command
+    words = [f"helix train --preset {preset} --combiner {model.combiner}"]
+    if model.combiner == "weighted" or model.w != 1:
+        words.append(f"--w {model.w:g}")
+    for name, usual in asdict(PRESETS[preset].training).items():
+        if (value := asdict(training)[name]) != usual:
+            words.append(f"--{name.replace('_', '-')} {value}")
+    return " ".join(words)
 
 
-def _interventions(found: dict[str, Any]) -> str:
-    def shown(effects: dict[str, Any], key: str) -> list[str]:
-        own = f"{effects['position'][key]['value']:+.3f} ± {effects['position'][key]['margin']:.3f}"
-        random = [effect[key]["value"] for name, effect in effects.items() if name.startswith("random")]
-        return [own, f"{effects['equal_variance'][key]['value']:+.3f}", f"{min(random):+.3f} to {max(random):+.3f}"]
+def _interventions(found: Interventions) -> str:
+    def row(stage: str, change: str, effects: dict[str, Effect], of: Callable[[Effect], Estimate]) -> list[str]:
+        own, equal = of(effects["position"]), of(effects["equal_variance"]).value
+        random = [of(effect).value for name, effect in effects.items() if name.startswith("random")]
+        numbers = f"{own.value:+.3f} ± {own.margin:.3f}", f"{equal:+.3f}", f"{min(random):+.3f} to {max(random):+.3f}"
+        return [f"`{stage}`", change, *numbers]
 
-    move = f"move {found['steps']} positions along the fitted helix"
-    changes = (
-        ("remove", "loss", "remove ({position} dimensions, or {equal_variance} of equal variance): loss"),
-        ("move", "loss", f"{move}: loss"),
-        ("move", "centre", f"{move}: cross-attention's centre"),
-    )
-    rows = (
-        (f"`{stage}`", name.format(**values["dimensions"]), *shown(values[experiment], key))
-        for stage, values in found["stages"].items()
-        if "problem" not in values
-        for experiment, key, name in changes
-    )
+    rows, move = [], f"move {found.steps} positions along the fitted helix"
+    for stage, at in found.stages.items():
+        if not isinstance(at, Unmeasured):
+            remove = "remove ({position} dimensions, or {equal_variance} of equal variance)".format(**at.dimensions)
+            rows.append(row(stage, f"{remove}: loss", at.remove, lambda effect: effect.loss))
+            rows.append(row(stage, f"{move}: loss", at.move, lambda effect: effect.loss))
+            rows.append(row(stage, f"{move}: cross-attention's centre", at.move, lambda effect: effect.centre))
     return table(("After", "Change", "The curve's dimensions", "Equal variance", "Random"), rows)
 
 

@@ -1,14 +1,18 @@
-"""Sort finished runs into families, within which only the combiner, its w and the seed differ."""
+"""Sort finished runs into families, within which only the combiner, its w and the seed differ. Only these pair."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from experiments.study.paired import Paired, paired_difference
-from experiments.study.presets import PAPER_W
+from experiments.study.presets import PAPER_W, size_rank
 from transformer.config import COMBINERS, ModelConfig
 from transformer.training.run import Run
+
+_USUAL_PLATFORM = "tensorflow on a CPU"
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,11 @@ class Method:
 
     def curves(self, column: str) -> dict[int, np.ndarray]:
         """A column of the history, by seed."""
-        return {seed: np.array([row[column] for row in run.history()]) for seed, run in sorted(self.runs.items())}
+        return {seed: np.array([row[column] for row in rows]) for seed, rows in self._histories.items()}
+
+    @cached_property
+    def _histories(self) -> dict[int, list[dict[str, Any]]]:
+        return {seed: run.history() for seed, run in self.runs.items()}
 
     def finals(self, column: str) -> dict[int, float]:
         return {seed: float(curve[-1]) for seed, curve in self.curves(column).items()}
@@ -46,6 +54,10 @@ class Family:
     preset: str
     description: str
     methods: list[Method]
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for method in self.methods for run in method.runs.values()]
 
     def find(self, combiner: str, w: float = 1) -> Method | None:
         return next((m for m in self.methods if (m.model.combiner, m.model.w) == (combiner, w)), None)
@@ -70,11 +82,11 @@ class Family:
         """The methods of Figure 5b: every combiner, and weighted at the paper's w."""
         return [m for m in self.methods if m is self.add or m.model.combiner != "weighted" or m.w == PAPER_W]
 
-    def against_add(self, method: Method) -> Paired | None:
-        """The paired difference in validation loss at each epoch."""
+    def against_add(self, method: Method, column: str = "validation_loss") -> Paired | None:
+        """The paired difference at each epoch."""
         if self.add is None or method is self.add:
             return None
-        return paired_difference(method.curves("validation_loss"), self.add.curves("validation_loss"))
+        return paired_difference(method.curves(column), self.add.curves(column))
 
 
 def _w(method: Method) -> float:
@@ -82,25 +94,31 @@ def _w(method: Method) -> float:
 
 
 def families(runs: Sequence[Run]) -> list[Family]:
-    """Those with the most runs first."""
+    """Of finished runs on one corpus. The largest preset comes first, then the longest trained, then the most runs."""
     groups: dict[object, list[Run]] = {}
-    for run in runs:
-        if run.finished:
-            shared = replace(run.config, seed=0, model=replace(run.config.model, combiner="add", w=1))
-            groups.setdefault((shared, run.fingerprint), []).append(run)
-    return [_family(group) for group in sorted(groups.values(), key=len, reverse=True)]
+    for run in sorted(runs, key=lambda run: run.config.seed):
+        shared = replace(run.config, seed=0, model=replace(run.config.model, combiner="add", w=1))
+        groups.setdefault((shared, _platform(run)), []).append(run)
+
+    def place(group: list[Run]) -> tuple[int, int, int]:
+        return size_rank(group[0].config.preset), -group[0].history()[-1]["step"], -len(group)
+
+    return [_family(group) for group in sorted(groups.values(), key=place)]
+
+
+def _platform(run: Run) -> str:
+    """Another backend or kind of device draws other random numbers from the same seed."""
+    used = (f"{each['backend']} on a {each['device'].split()[0]}" for each in run.environments)
+    return " and ".join(sorted(set(used))) or _USUAL_PLATFORM
 
 
 def _family(runs: list[Run]) -> Family:
-    order = list(dict.fromkeys(["add", "weighted", "linear-add", *COMBINERS]))
-
     def place(model: ModelConfig) -> tuple[int, str, float]:
-        return [*order, model.combiner].index(model.combiner), model.combiner, model.w
+        return [*COMBINERS, model.combiner].index(model.combiner), model.combiner, model.w
 
     models = sorted({run.config.model for run in runs}, key=place)
     methods = [Method(model, {run.config.seed: run for run in runs if run.config.model == model}) for model in models]
     config = runs[0].config
-    description = f"preset {config.preset}, {runs[0].extent}"
-    if config.training.precision != "float32":
-        description += f", {config.training.precision}"
-    return Family(config.preset, description, methods)
+    how = config.training.precision, _platform(runs[0])
+    unusual = (part for part in how if part not in ("float32", _USUAL_PLATFORM))
+    return Family(config.preset, ", ".join([f"preset {config.preset}", runs[0].extent, *unusual]), methods)

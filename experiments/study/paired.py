@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 
 @dataclass(frozen=True)
@@ -19,6 +18,8 @@ def paired_difference(
     method: Mapping[int, np.ndarray | float], control: Mapping[int, np.ndarray | float]
 ) -> Paired | None:
     """`method` minus `control`, each by seed. None if they share no seed."""
+    from scipy import stats  # slow to import, and `helix --help` comes this way
+
     seeds = tuple(sorted(method.keys() & control.keys()))
     if not seeds:
         return None

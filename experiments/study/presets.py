@@ -21,6 +21,11 @@ PRESETS = {
 PAPER_W = 0.3  # the semantic weight that the paper finds best
 
 
+def size_rank(preset: str) -> int:
+    """0 for the largest."""
+    return [*PRESETS, preset].index(preset)
+
+
 def preset_config(
     preset: str,
     combiner: str | None = None,

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from experiments.publish import shipping
-from experiments.study.presets import PRESETS, preset_config
+from experiments.study.presets import preset_config
+from experiments.study.study import Study, rank
 from transformer.data.corpus import CorpusSpec
 from transformer.data.prepared import Prepared, cache_folder, prepare
 from transformer.data.tfds_sets import TED_NAME
@@ -14,42 +15,49 @@ from transformer.progress import say
 from transformer.training.run import Run, find_runs
 
 
-def finished_runs(folder: Path | None, preset: str | None = None) -> list[Run]:
-    """The runs in `folder`, or the published ones if it is None."""
+def open_study(folder: Path | None, preset: str | None = None, spec: CorpusSpec | None = None) -> Study:
+    """The published study, or the finished runs in `folder`. Among runs on several corpora, `spec` decides."""
+    return study_of(find_runs(folder or shipping.PUBLISHED), folder, preset, spec or CorpusSpec())
+
+
+def study_of(found: list[Run], folder: Path | None, preset: str | None, spec: CorpusSpec) -> Study:
+    """`open_study`, for a folder that has been read."""
     if preset is not None:
         preset_config(preset)
-    runs = shipping.published_runs() if folder is None else find_runs(folder)
-    runs = [run for run in runs if preset in (None, run.config.preset)]
-    if not any(run.finished for run in runs):
+    runs = [run for run in found if run.finished and preset in (None, run.config.preset)]
+    if not runs:
         raise HelixError(
             f"There is no finished run{f' of the preset {preset}' if preset else ''} in "
             f"{folder or 'the published results'}. Train one with `helix train`, and give its --runs folder here."
         )
-    return [run for run in runs if run.finished]
-
-
-def choose_run(folder: Path | None, preset: str | None = None, fingerprint: str | None = None) -> Run:
-    """The published run with weights, or from `folder`: largest preset, linear-add, longest trained, lowest seed."""
-    runs = finished_runs(folder, preset)
     if folder is None:
-        run = shipping.published_run()
-        if preset not in (None, run.config.preset):
-            raise HelixError(
-                f"The published weights are of the preset {run.config.preset}, not {preset}. Leave out the preset, or "
-                "give your own --runs."
-            )
-        return run
-
-    def rank(run: Run) -> tuple[object, ...]:
-        config, sizes = run.config, [*PRESETS, run.config.preset]
-        other_corpus = fingerprint not in (None, run.fingerprint)
-        steps = run.history()[-1]["step"]
-        return other_corpus, sizes.index(config.preset), config.model.combiner != "linear-add", -steps, config.seed
-
-    run = min(runs, key=rank)
+        model = shipping.model_among(found)
+        return Study.of(runs, model if model in runs else None)
+    candidates = runs
+    if len({run.fingerprint for run in runs}) > 1 and spec != CorpusSpec():
+        wanted = prepare(spec).fingerprint
+        candidates = [run for run in runs if run.fingerprint == wanted] or runs
+    study = Study.of(runs, min(candidates, key=rank))
     if len(runs) > 1:
-        say(f"Of the {len(runs)} finished runs in {folder}, this uses {run.name}. For another, give its own folder.")
+        say(f"Of the {len(runs)} finished runs in {folder}, {study.lead.name} leads. For another, give its own folder.")
+    if others := len(runs) - len(study.runs):
+        say(f"Runs on another corpus are left out: {others}. To use those, give their corpus as --data.")
+    return study
+
+
+def choose_run(folder: Path | None, preset: str | None = None, spec: CorpusSpec | None = None) -> Run:
+    """The study's leading run, which among the published ones is the one with weights."""
+    run = open_study(folder, preset, spec).lead
+    if folder is None:
+        check_published_model(run)
     return run
+
+
+def check_published_model(run: Run) -> None:
+    if not (run.folder / shipping.SCORES).exists() and not run.weights_path().exists():
+        raise HelixError(
+            f"The preset {run.config.preset} has no published weights. Leave out the preset, or give your own --runs."
+        )
 
 
 def corpus_of(run: Run, spec: CorpusSpec) -> Prepared:
@@ -70,9 +78,6 @@ def corpus_of(run: Run, spec: CorpusSpec) -> Prepared:
 
 
 def run_and_corpus(folder: Path | None, preset: str | None, spec: CorpusSpec) -> tuple[Run, Prepared]:
-    """Among runs on several corpora, `spec` decides."""
-    fingerprints = {run.fingerprint for run in finished_runs(folder, preset)}
-    wanted = prepare(spec).fingerprint if len(fingerprints) > 1 and spec != CorpusSpec() else None
-    run = choose_run(folder, preset, wanted)
+    run = choose_run(folder, preset, spec)
     run.weights()  # a missing or damaged file is named before the corpus's minutes of preparation
     return run, corpus_of(run, spec)

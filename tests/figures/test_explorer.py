@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from experiments.claims import judge
-from experiments.measure import Settings
+from experiments.measure.settings import Settings
 from figures.catalogue import draw
 from figures.explorer import explorer_data
 from figures.report import write_report

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from matplotlib.text import Text
 
-from experiments.measure import Settings
+from experiments.measure.settings import Settings
 from experiments.measurements import Measurements
 from figures import digrams, epochs, helices, tsne, word_clouds, word_clusters
 from figures.catalogue import draw, select

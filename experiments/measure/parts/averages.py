@@ -1,40 +1,49 @@
-"""The average sentence at every stage (Figures 7 and 8), taken in three ways: sample, padded and long."""
+"""The average sentence at every stage (Figures 7 and 8), taken in three ways."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from experiments.analysis.decomposition import average_sentence
+from experiments.analysis.decomposition import AverageSentence
+from experiments.analysis.errors import Unmeasured, attempt
 from experiments.analysis.pca import curve_pca
-from experiments.measure.recipe import Recipe, Values, explained
+from experiments.measure.averaging import WAYS, Way
+from experiments.measure.recipe import Recipe
 from experiments.measure.stages import SIDES
-from experiments.measure.states import Tokens
 from experiments.measure.subject import Subject
-from transformer.data.sentences import PAD
 
 
-def averages(sides: Mapping[str, Tokens], dtype: type = np.float32) -> dict[str, Values]:
-    """Each stage's average sentence. The curve starts at [START], which the summary numbers leave out."""
+@dataclass(frozen=True, eq=False)
+class Average:
+    """The curve starts at [START], which the three numbers leave out."""
 
-    def describe(tokens: Tokens, stage: str) -> Values:
-        average = average_sentence(tokens.states[stage], tokens.positions, tokens.sentences)
-        components = curve_pca(average.curve[1:])
-        return {
-            "curve": average.curve.astype(dtype),
-            "counts": average.counts,
-            "real": np.bincount(tokens.positions[tokens.ids != PAD], minlength=len(average.counts)),
-            "top_three": components.top_three,
-            "stable_rank": components.stable_rank,
-            "noise_share": average.noise_share,
+    curve: np.ndarray  # (positions, d_model), or its top six components in a run that ships without weights
+    counts: np.ndarray  # (positions,) the tokens behind each mean
+    real: np.ndarray  # (positions,) those that aren't padding
+    top_three: float
+    stable_rank: float
+    noise_share: float
+
+
+ByStage = dict[str, Average | Unmeasured]
+Averages = dict[Way, ByStage]
+
+
+def describe(sentence: AverageSentence, real: np.ndarray, dtype: type = np.float32) -> Average:
+    found = curve_pca(sentence.curve[1:])
+    curve: np.ndarray = sentence.curve.astype(dtype)
+    return Average(curve, sentence.counts, real, found.top_three, found.stable_rank, sentence.noise_share)
+
+
+def _measure(subject: Subject) -> Averages:
+    return {
+        way: {
+            stage: attempt(describe, averaged.sentence, averaged.real)
+            for side in SIDES
+            for stage, averaged in subject.averaged(way, side).items()
         }
-
-    return {stage: explained(describe, tokens, stage) for tokens in sides.values() for stage in tokens.states}
-
-
-def _measure(subject: Subject) -> Values:
-    padded = averages(subject.read(subject.model, subject.shuffled[: subject.settings.sentences], padded=True))
-    long = averages({side: subject.long(side) for side in SIDES})
-    return {"sample": averages(subject.sample), "padded": padded, "long": long}
+        for way in WAYS
+    }
 
 
-RECIPE = Recipe(_measure, version=1)
+AVERAGES = Recipe("averages", Averages, _measure, version=1)

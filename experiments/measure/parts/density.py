@@ -1,36 +1,53 @@
 """Whether cross-attention advances through the source at each pair's own pace (claim 11)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from experiments.analysis.alignment import adaptation, alignment_slope
-from experiments.analysis.resampling import estimate
-from experiments.measure.recipe import Recipe, Values
+from experiments.analysis.resampling import Estimate, estimate
+from experiments.measure.passes import run_pass
+from experiments.measure.recipe import Recipe
 from experiments.measure.subject import Subject
+from transformer.progress import progress
 
 _FEWEST_TOKENS = 5  # on each side of a pair, markers apart
 
 
+@dataclass(frozen=True)
+class Density:
+    """Regressions of the alignment's slope on the pair's length ratio: 1 if it follows, and 0 if it doesn't."""
+
+    trained: Estimate
+    untrained: Estimate
+    fixed_pace: Estimate  # one source token for each target token, until the source ends
+    gain: Estimate  # trained, less fixed_pace
+    pairs: int
+
+
 def _attention(subject: Subject) -> list[np.ndarray]:
     """Each pair's (target tokens, source tokens), over all layers and heads. Row i is the query that predicts i."""
-    layers = zip(*(subject.unchanged.attention[name] for name in subject.cross_attentions), strict=True)
-    pairs = (np.mean(weights, axis=(0, 1))[:-1, 1:-1] for weights in layers)
+    batches = subject.batches(subject.prepared.validation, subject.held_out(subject.settings.validation_pairs))
+    pairs: list[np.ndarray] = []
+    for batch in progress(batches, "Aligning", unit="batch"):
+        attention = run_pass(subject.model, [batch]).attention
+        layers = zip(*(attention[name] for name in subject.stages.attentions("decoder", "cross")), strict=True)
+        pairs += (np.mean(weights, axis=(0, 1))[:-1, 1:-1] for weights in layers)
     return [weights for weights in pairs if min(weights.shape) >= _FEWEST_TOKENS]
 
 
-def _measure(subject: Subject) -> Values:
+def _measure(subject: Subject) -> Density:
     pairs = _attention(subject)
-    draws, ratios = (
-        subject.draws(len(pairs)),
-        np.array([sources / targets for targets, sources in map(np.shape, pairs)]),
-    )
-    keys = {
-        "trained": [weights.argmax(axis=1) for weights in pairs],
-        "untrained": [weights.argmax(axis=1) for weights in _attention(subject.untrained)],
-        "fixed_pace": [np.arange(targets).clip(max=sources - 1) for targets, sources in map(np.shape, pairs)],
-    }
-    found = {name: adaptation(np.array([*map(alignment_slope, rows)]), ratios, draws) for name, rows in keys.items()}
-    found["gain"] = found["trained"] - found["fixed_pace"]
-    return {name: estimate(values) for name, values in found.items()} | {"pairs": len(pairs)}
+    draws, shapes = subject.draws(len(pairs)), [weights.shape for weights in pairs]
+    ratios = np.array([sources / targets for targets, sources in shapes])
+
+    def regression(keys: list[np.ndarray]) -> Estimate:
+        return estimate(adaptation(np.array([*map(alignment_slope, keys)]), ratios, draws))
+
+    trained = regression([weights.argmax(axis=1) for weights in pairs])
+    fixed = regression([np.arange(targets).clip(max=sources - 1) for targets, sources in shapes])
+    untrained = regression([weights.argmax(axis=1) for weights in _attention(subject.untrained)])
+    return Density(trained, untrained, fixed, trained - fixed, len(pairs))
 
 
-RECIPE = Recipe(_measure, version=1, settings=("resamples", "validation_sentences"))
+DENSITY = Recipe("density", Density, _measure, version=2, settings=("resamples", "validation_pairs"))

@@ -3,31 +3,38 @@
 A point is a word type, the mean of the di-grams that it starts, so no pair of words is stored.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from experiments.analysis.decomposition import next_tokens, semantic_vectors, single_deltas
-from experiments.measure.parts.words import clusters
-from experiments.measure.recipe import Recipe, Values, explained
+from experiments.analysis.errors import Unmeasured, attempt
+from experiments.measure.parts.words import Clusters, clusters
+from experiments.measure.recipe import Recipe
 from experiments.measure.subject import Subject
 
 
-def _measure(subject: Subject) -> Values:
+@dataclass(frozen=True, eq=False)
+class Digrams:
+    stage: str
+    rows: np.ndarray  # the places of these words among the decoder's in the part `words`
+    alone: Clusters | Unmeasured
+    next: Clusters | Unmeasured
+    random_next: Clusters | Unmeasured
+
+
+def _measure(subject: Subject) -> Digrams:
     text, words, seed = subject.text("decoder"), subject.words["decoder"], subject.settings.seed
-    stage = f"decoder.{subject.run.config.model.layers}"
+    stage = subject.stages.decoder_output
     deltas, starts = single_deltas(text.states[stage], text.positions), next_tokens(text.positions, text.sentences)
     rows = np.flatnonzero(np.isin(words.ids, text.ids[starts]))
 
-    def by_word(tokens: np.ndarray) -> np.ndarray:
-        return semantic_vectors(deltas[tokens], text.ids[starts], words.ids[rows])
+    def clustered(*tokens: np.ndarray) -> Clusters | Unmeasured:
+        vectors = np.hstack([semantic_vectors(deltas[each], text.ids[starts], words.ids[rows]) for each in tokens])
+        return attempt(clusters, vectors, words.classes[rows], seed)
 
-    alone = by_word(starts)
-    points = {
-        "alone": alone,
-        "next": np.hstack([alone, by_word(starts + 1)]),
-        "random_next": np.hstack([alone, by_word(np.random.default_rng(seed).permutation(starts) + 1)]),
-    }
-    found = {name: explained(clusters, vectors, words.classes[rows], seed) for name, vectors in points.items()}
-    return {"stage": stage, "rows": rows} | found  # rows: the places of these words in the part `words`
+    shuffled = np.random.default_rng(seed).permutation(starts)
+    return Digrams(stage, rows, clustered(starts), clustered(starts, starts + 1), clustered(starts, shuffled + 1))
 
 
-RECIPE = Recipe(_measure, version=1, needs_tags=True)
+DIGRAMS = Recipe("digrams", Digrams, _measure, version=1, needs_tags=True)

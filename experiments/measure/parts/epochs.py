@@ -1,18 +1,20 @@
-"""The average sentence of long pairs at each epoch whose weights the run kept. Epoch 0 is before training."""
+"""The average sentence of long pairs, and its shape, at each epoch whose weights the run kept. 0 is the start."""
 
 import numpy as np
 
-from experiments.measure.parts.averages import averages
-from experiments.measure.recipe import Recipe, Values
+from experiments.analysis.decomposition import average_sentence
+from experiments.analysis.errors import attempt
+from experiments.measure.parts.averages import ByStage, describe
+from experiments.measure.parts.shapes import ShapeByStage, shape_of
+from experiments.measure.recipe import Recipe
 from experiments.measure.stages import SIDES
 from experiments.measure.states import Tokens
 from experiments.measure.subject import Subject
 from transformer.progress import progress
 
-
-def _measure(subject: Subject) -> Values:
-    epochs = progress(subject.epochs, "Following the epochs", unit="epoch")
-    return {str(epoch): averages(_long_states(subject, epoch), np.float16) for epoch in epochs}
+# Both are by the epoch's number, as text and in order.
+Epochs = dict[str, ByStage]
+EpochShapes = dict[str, ShapeByStage]
 
 
 def _long_states(subject: Subject, epoch: int) -> dict[str, Tokens]:
@@ -22,4 +24,23 @@ def _long_states(subject: Subject, epoch: int) -> dict[str, Tokens]:
     return {side: subject.read(model, subject.long_pairs(side)[:count], (side,))[side] for side in SIDES}
 
 
-RECIPE = Recipe(_measure, version=1, settings=("epoch_sentences",), needs_epochs=True)
+def _averages(subject: Subject, epoch: int) -> ByStage:
+    found: ByStage = {}
+    for tokens in _long_states(subject, epoch).values():
+        for stage, states in tokens.states.items():
+            sentence = average_sentence(states, tokens.positions, tokens.sentences)
+            found[stage] = attempt(describe, sentence, sentence.counts, np.float16)
+    return found
+
+
+def _measure(subject: Subject) -> Epochs:
+    epochs = progress(subject.epochs, "Following the epochs", unit="epoch")
+    return {str(epoch): _averages(subject, epoch) for epoch in epochs}
+
+
+def _shapes(_: Subject, epochs: Epochs) -> EpochShapes:
+    return {epoch: {stage: shape_of(average) for stage, average in found.items()} for epoch, found in epochs.items()}
+
+
+EPOCHS = Recipe("epochs", Epochs, _measure, version=1, settings=("epoch_sentences",), needs_epochs=True)
+EPOCH_SHAPES = Recipe("epoch_shapes", EpochShapes, _shapes, version=1, reads=EPOCHS)

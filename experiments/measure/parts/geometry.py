@@ -1,45 +1,67 @@
-"""The shape of the long sentences' average at every stage, over resamples of them (claims 5 to 7 and 17)."""
+"""The shape of the long sentences' average at every stage, over resamples of them."""
 
+from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
 
-from experiments.analysis.geometry import arch_score
-from experiments.analysis.helix import Verdict, helix_test
+from experiments.analysis.errors import Unmeasured, attempt
+from experiments.analysis.helix import Verdict
 from experiments.analysis.pca import curve_pca
-from experiments.analysis.resampling import estimate
-from experiments.measure.recipe import Recipe, Values, explained
+from experiments.analysis.resampling import Estimate, estimate
+from experiments.analysis.shape import shape
+from experiments.measure.recipe import Recipe
+from experiments.measure.stages import SIDES
 from experiments.measure.subject import Subject
 from transformer.progress import progress
 
 
-def _shape(subject: Subject, stage: str) -> Values:
-    curves = subject.curves(stage)[:, 1:]
-    components = [curve_pca(curve) for curve in curves]
-    sample, *resamples = results = [helix_test(curve) for curve in curves]
-    return {
-        "top_three": estimate([found.top_three for found in components]),
-        "arch": estimate([arch_score(found.scores[:, :2]) for found in components]),
-        "turns": None if any(r.turns is None for r in results) else estimate(np.array([r.turns for r in results])),
-        "verdict": sample.verdict,
-        "verdicts": {verdict: np.mean([r.verdict == verdict for r in resamples]) for verdict in get_args(Verdict)},
-    }
+@dataclass(frozen=True)
+class ResampledShape:
+    top_three: Estimate
+    arch: Estimate
+    turns: Estimate | None
+    verdict: Verdict  # on the sample
+    verdicts: dict[Verdict, float]  # each one's share of the resamples
 
 
-def _training_gain(subject: Subject) -> Values:
+@dataclass(frozen=True)
+class TrainingGain:
+    """Of the variance in three components, after the encoder."""
+
+    untrained: Estimate
+    gain: Estimate
+
+
+@dataclass(frozen=True)
+class Geometry:
+    stages: dict[str, ResampledShape | Unmeasured]
+    top_three: TrainingGain | Unmeasured
+
+
+def _shape(subject: Subject, stage: str) -> ResampledShape:
+    sample, *resamples = shapes = [shape(curve[1:]) for curve in subject.curves(stage)]
+    turns = np.array([found.turns for found in shapes], float)
+    return ResampledShape(
+        estimate([found.top_three for found in shapes]),
+        estimate([found.arch for found in shapes]),
+        None if np.isnan(turns).any() else estimate(turns),
+        sample.verdict,
+        {verdict: float(np.mean([found.verdict == verdict for found in resamples])) for verdict in get_args(Verdict)},
+    )
+
+
+def _training_gain(subject: Subject) -> TrainingGain:
     trained, untrained = (
-        np.array([curve_pca(curve[1:]).top_three for curve in of.curves(subject.encoder_output)])
+        estimate([curve_pca(curve[1:]).top_three for curve in of.curves(subject.stages.encoder_output)])
         for of in (subject, subject.untrained)
     )
-    return {"untrained": estimate(untrained), "gain": estimate(trained - untrained)}
+    return TrainingGain(untrained, trained - untrained)
 
 
-def _measure(subject: Subject) -> Values:
-    stages = progress([*subject.stages("encoder"), *subject.stages("decoder")], "Testing for a helix", unit="stage")
-    return {
-        "stages": {stage: explained(_shape, subject, stage) for stage in stages},
-        "top_three": explained(_training_gain, subject),
-    }
+def _measure(subject: Subject) -> Geometry:
+    stages = progress([stage for side in SIDES for stage in subject.stages.of(side)], "Testing for a helix")
+    return Geometry({stage: attempt(_shape, subject, stage) for stage in stages}, attempt(_training_gain, subject))
 
 
-RECIPE = Recipe(_measure, version=1, settings=("resamples",))
+GEOMETRY = Recipe("geometry", Geometry, _measure, version=2, settings=("resamples",))

@@ -1,18 +1,47 @@
 """Does the model use the curve? Remove its three dimensions, or move the states along it. [START] is left alone."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from experiments.analysis import geometry
-from experiments.analysis.errors import TooLittleData
+from experiments.analysis.alignment import moved_centre, moved_weight
+from experiments.analysis.errors import TooLittleData, Unmeasured, attempt
 from experiments.analysis.helix import helix_test
-from experiments.analysis.resampling import estimate
+from experiments.analysis.resampling import Estimate, estimate
 from experiments.measure.passes import Change, run_pass
-from experiments.measure.recipe import Recipe, Values, explained
+from experiments.measure.recipe import Recipe
 from experiments.measure.subject import Subject
 from transformer.progress import progress
 
 _STEPS = 5  # positions along the curve
 _RANDOM_SUBSPACES = 3
+
+
+@dataclass(frozen=True)
+class Effect:
+    loss: Estimate  # its change, in nats for each token
+    weight: Estimate  # the share of cross-attention that moves, in the layers after the change
+    centre: Estimate  # how many source positions later its centre lies
+
+
+@dataclass(frozen=True)
+class StageEffects:
+    """By subspace: "position", "equal_variance", "random_1" and so on. `move` has "average" too."""
+
+    variance: dict[str, float]  # its share of the states'
+    dimensions: dict[str, int]
+    helix_r2: float | None
+    remove: dict[str, Effect]
+    move: dict[str, Effect]
+
+
+@dataclass(frozen=True)
+class Interventions:
+    steps: int
+    pairs: int
+    loss: Estimate  # without any change
+    stages: dict[str, StageEffects | Unmeasured]
 
 
 def removal(subspace: np.ndarray, mean: np.ndarray) -> Change:
@@ -41,7 +70,7 @@ def _turned(steps: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray
     return turned * (np.linalg.norm(steps, axis=1) / np.linalg.norm(turned, axis=1))[:, None]
 
 
-def _stage(subject: Subject, stage: str) -> Values:
+def _stage(subject: Subject, stage: str) -> StageEffects:
     side, _, layer = stage.partition(".")
     curve, states = subject.curves(stage)[0, 1:], subject.text(side).states[stage]
     before, draws = subject.unchanged, subject.validation_draws
@@ -53,32 +82,31 @@ def _stage(subject: Subject, stage: str) -> Values:
     subspaces = {"position": own} | controls
     fitted, average = (c[_STEPS:] - c[:-_STEPS] for c in (helix.at(np.arange(len(curve))), curve))
     steps = {"position": fitted, "average": average} | {n: _turned(fitted, own, other) for n, other in controls.items()}
-    later = subject.cross_attentions[int(layer) if side == "decoder" else 0 :]
+    crosses = subject.stages.attentions("decoder", "cross")
+    later = crosses[int(layer) if side == "decoder" else 0 :] or crosses
 
-    def effect(change: Change) -> Values:
+    def effect(change: Change) -> Effect:
         after = run_pass(subject.model, subject.validation, {stage: change})
-        moved = after.moved(before, later or subject.cross_attentions, draws)
-        return {"loss": estimate(after.loss(draws) - before.loss(draws)), **moved}
+        weight, centre = (after.moved(before, later, draws, distance) for distance in (moved_weight, moved_centre))
+        return Effect(estimate(after.loss(draws) - before.loss(draws)), weight, centre)
 
     removals = {name: removal(subspace, states.mean(axis=0)) for name, subspace in subspaces.items()}
     total = states.var(axis=0).sum()
-    return {
-        "variance": {name: geometry.variance_in(states, subspace) / total for name, subspace in subspaces.items()},
-        "dimensions": {name: subspace.shape[1] for name, subspace in subspaces.items()},
-        "helix_r2": helix.evidence["helix_r2"],
-        "remove": {name: effect(change) for name, change in progress(removals.items(), f"Removing at {stage}")},
-        "move": {name: effect(movement(rows)) for name, rows in progress(steps.items(), f"Moving at {stage}")},
-    }
+    return StageEffects(
+        {name: geometry.variance_in(states, subspace) / total for name, subspace in subspaces.items()},
+        {name: subspace.shape[1] for name, subspace in subspaces.items()},
+        helix.evidence["helix_r2"],
+        {name: effect(change) for name, change in progress(removals.items(), f"Removing at {stage}")},
+        {name: effect(movement(rows)) for name, rows in progress(steps.items(), f"Moving at {stage}")},
+    )
 
 
-def _measure(subject: Subject) -> Values:
-    stages = (subject.encoder_output, f"decoder.{subject.middle_layer}")
-    return {
-        "steps": _STEPS,
-        "pairs": subject.validation_draws.shape[1],
-        "loss": estimate(subject.unchanged.loss(subject.validation_draws)),
-        "stages": {stage: explained(_stage, subject, stage) for stage in stages},
-    }
+def _measure(subject: Subject) -> Interventions:
+    draws, stages = subject.validation_draws, (subject.stages.encoder_output, subject.stages.mid_decoder)
+    effects = {stage: attempt(_stage, subject, stage) for stage in stages}
+    return Interventions(_STEPS, draws.shape[1], estimate(subject.unchanged.loss(draws)), effects)
 
 
-RECIPE = Recipe(_measure, version=1, settings=("resamples", "validation_sentences"))
+INTERVENTIONS = Recipe(
+    "interventions", Interventions, _measure, version=2, settings=("resamples", "validation_sentences")
+)

@@ -1,21 +1,40 @@
 """The input's positional vectors (Figure 6): each combiner's output for S = 0, and raw P."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from experiments.measure.recipe import Recipe, Values
+from experiments.analysis.errors import TooLittleData
+from experiments.analysis.pca import Components, curve_pca
+from experiments.measure.recipe import Recipe
 from experiments.measure.subject import Subject
 from transformer.model.positions import positional_encoding
 
 
-def _measure(subject: Subject) -> Values:
-    model = subject.run.config.model
-    count = min(subject.settings.positions, model.max_length)
-    curves = {
-        "encoder": subject.model.encoder.positional_vectors(count),
-        "decoder": subject.model.decoder.positional_vectors(count),
-        "raw": positional_encoding(count, model.d_model),
-    }
-    return {name: np.asarray(curve, np.float32) for name, curve in curves.items()}
+@dataclass(frozen=True, eq=False)
+class Positions:
+    """Each is (positions, d_model)."""
+
+    encoder: np.ndarray
+    decoder: np.ndarray
+    raw: np.ndarray
+    untrained: np.ndarray | None = None  # the encoder's
 
 
-RECIPE = Recipe(_measure, version=1)
+def positional_components(vectors: np.ndarray) -> Components:
+    if not np.ptp(vectors, axis=0).any():
+        raise TooLittleData("With S = 0 this combiner's output is the same at every position, so it traces no curve.")
+    return curve_pca(vectors)
+
+
+def _measure(subject: Subject) -> Positions:
+    config, model = subject.run.config.model, subject.model
+    count = min(subject.settings.positions, config.max_length)
+    encoder, decoder, untrained = (
+        np.asarray(stack.positional_vectors(count), np.float32)
+        for stack in (model.encoder, model.decoder, subject.untrained.model.encoder)
+    )
+    return Positions(encoder, decoder, positional_encoding(count, config.d_model), untrained)
+
+
+POSITIONS = Recipe("positions", Positions, _measure, version=2)

@@ -1,17 +1,37 @@
-"""Move a sentence to later positions (claim 9)."""
+"""Move a sentence to later positions, with nothing before it. These are controls for claim 9."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
+from experiments.analysis.alignment import moved_weight
 from experiments.analysis.decomposition import single_deltas
-from experiments.analysis.resampling import estimate, means
+from experiments.analysis.resampling import Estimate, estimate, means
 from experiments.measure.passes import Change, Pass, run_pass
-from experiments.measure.recipe import Recipe, Values
+from experiments.measure.recipe import Recipe
 from experiments.measure.stages import SIDES
 from experiments.measure.subject import Subject
 from transformer.data.sentences import PAD
 from transformer.model.positions import positional_encoding
 
 _SHIFT = 10  # positions: a short sentence
+
+
+@dataclass(frozen=True)
+class ShiftEffect:
+    loss_rise: Estimate  # relative
+    self_attention: Estimate  # the share of a head's weight that moves, in the encoder
+    cross_attention: Estimate
+    states: Estimate  # how far the single deltas after the encoder move, as a share of their length
+
+
+@dataclass(frozen=True)
+class Shifts:
+    shift: int
+    shifted: ShiftEffect  # every token, [START] included
+    after_start: ShiftEffect
+    scrambled: ShiftEffect
+    untrained: ShiftEffect
 
 
 def shifter(first: int) -> Change:
@@ -38,7 +58,6 @@ def _scrambler(seed: int) -> Change:
 
 
 def _deltas_change(before: Pass, after: Pass, draws: np.ndarray) -> np.ndarray:
-    """How far the single deltas after the encoder move, as a share of their length."""
     lengths = [len(states) for states in before.encoded]
     positions, sentences = np.concatenate([np.arange(n) for n in lengths]), np.repeat(range(len(lengths)), lengths)
     old, new = (single_deltas(np.concatenate(one.encoded), positions) for one in (before, after))
@@ -46,26 +65,25 @@ def _deltas_change(before: Pass, after: Pass, draws: np.ndarray) -> np.ndarray:
     return np.sqrt(moved / size)
 
 
-def _effect(subject: Subject, change: Change) -> Values:
+def _effect(subject: Subject, change: Change) -> ShiftEffect:
     before, draws = subject.unchanged, subject.validation_draws
     after = run_pass(subject.model, subject.validation, {f"{side}.positional": change for side in SIDES})
-    self_attention = [f"{stage}.self_attention" for stage in subject.stages("encoder")[1:]]
-    return {
-        "loss_rise": estimate(after.loss(draws) / before.loss(draws) - 1),
-        "self_attention": after.moved(before, self_attention, draws)["weight"],
-        "cross_attention": after.moved(before, subject.cross_attentions, draws)["weight"],
-        "states": estimate(_deltas_change(before, after, draws)),
-    }
+    return ShiftEffect(
+        estimate(after.loss(draws) / before.loss(draws) - 1),
+        after.moved(before, subject.stages.attentions("encoder", "self"), draws, moved_weight),
+        after.moved(before, subject.stages.attentions("decoder", "cross"), draws, moved_weight),
+        estimate(_deltas_change(before, after, draws)),
+    )
 
 
-def _measure(subject: Subject) -> Values:
-    return {
-        "shift": _SHIFT,
-        "shifted": _effect(subject, shifter(0)),
-        "after_start": _effect(subject, shifter(1)),
-        "scrambled": _effect(subject, _scrambler(subject.settings.seed)),
-        "untrained": _effect(subject.untrained, shifter(0)),
-    }
+def _measure(subject: Subject) -> Shifts:
+    return Shifts(
+        _SHIFT,
+        shifted=_effect(subject, shifter(0)),
+        after_start=_effect(subject, shifter(1)),
+        scrambled=_effect(subject, _scrambler(subject.settings.seed)),
+        untrained=_effect(subject.untrained, shifter(0)),
+    )
 
 
-RECIPE = Recipe(_measure, version=1, settings=("resamples", "validation_sentences"))
+SHIFTS = Recipe("shifts", Shifts, _measure, version=2, settings=("resamples", "validation_sentences"))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from experiments.analysis.decomposition import single_deltas
-from experiments.analysis.errors import TooLittleData
+from experiments.analysis.errors import TooLittleData, Unmeasured, attempt
 from experiments.analysis.recovery import ambiguous, probe
-from experiments.analysis.resampling import estimate, means
-from experiments.measure.recipe import Recipe, Values, explained
+from experiments.analysis.resampling import Estimate, estimate, means
+from experiments.measure.recipe import Recipe
 from experiments.measure.states import Tokens, read_states
 from experiments.measure.subject import Subject
 from transformer.data.sentences import END, START, UNK, Pairs, Sentences
@@ -18,6 +18,23 @@ from transformer.errors import HelixError
 
 _FEWEST_WORDS = 30  # held out
 _HELD_OUT = 3  # one in this many sentences
+
+
+@dataclass(frozen=True)
+class Probed:
+    """Accuracies on the held-out words."""
+
+    type: Estimate  # from the word type alone
+    trained: Estimate  # from the type and the double delta
+    untrained: Estimate
+    gain: Estimate  # trained, less type
+    words: int
+
+
+@dataclass(frozen=True)
+class Syntax:
+    tag: Probed | Unmeasured  # of words that have several
+    relation: Probed | Unmeasured
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +70,7 @@ def _table(subject: Subject) -> _Table:
     def read(of: Subject) -> tuple[Tokens, np.ndarray]:
         limit = subject.run.config.model.max_length
         tokens = read_states(of.model, pairs, np.arange(len(pairs)), limit, {"encoder": window})["encoder"]
-        deltas = single_deltas(tokens.states[subject.encoder_output], tokens.positions)
+        deltas = single_deltas(tokens.states[subject.stages.encoder_output], tokens.positions)
         tokens.states.clear()
         return tokens, deltas
 
@@ -64,8 +81,8 @@ def _table(subject: Subject) -> _Table:
     return _Table([found[places[row]] for row in rows], tokens.ids[rows], tokens.sentences[rows], deltas)
 
 
-def _probed(subject: Subject, table: _Table, field: str) -> Values:
-    names = [getattr(word, field).partition(":")[0] for word in table.words]  # without a relation's subtype
+def _probed(subject: Subject, table: _Table, field: str) -> Probed:
+    names = [word.tag if field == "tag" else word.relation.partition(":")[0] for word in table.words]  # no subtypes
     labels, training = np.unique(names, return_inverse=True)[1], table.sentences % _HELD_OUT > 0
     types = ambiguous(table.ids[training], labels[training]) if field == "tag" else table.ids[training]
     asked = np.isin(table.ids, types)
@@ -77,13 +94,13 @@ def _probed(subject: Subject, table: _Table, field: str) -> Values:
     for name, deltas in table.deltas.items():
         guesses = probe(deltas[asked], ids, labels, training)
         right["type"], right[name] = (means((guess == labels)[~training], sentences, draws) for guess in guesses)
-    right["gain"] = right["trained"] - right["type"]
-    return {name: estimate(values) for name, values in right.items()} | {"words": count}
+    by_type, trained, untrained = (estimate(right[name]) for name in ("type", "trained", "untrained"))
+    return Probed(by_type, trained, untrained, trained - by_type, int(count))
 
 
-def _measure(subject: Subject) -> Values:
+def _measure(subject: Subject) -> Syntax:
     table = _table(subject)
-    return {field: explained(_probed, subject, table, field) for field in ("tag", "relation")}
+    return Syntax(attempt(_probed, subject, table, "tag"), attempt(_probed, subject, table, "relation"))
 
 
-RECIPE = Recipe(_measure, version=1, settings=("resamples",), needs_tags=True)
+SYNTAX = Recipe("syntax", Syntax, _measure, version=2, settings=("resamples",), needs_tags=True)

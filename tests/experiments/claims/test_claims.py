@@ -10,10 +10,11 @@ import pytest
 
 from experiments.claims import judge, short_table, write_claims
 from experiments.claims.verdicts import Finding, above, below
-from experiments.measure import Settings, measure
+from experiments.measure.measuring import measure
 from experiments.measure.parts.interventions import movement, removal
 from experiments.measure.parts.shifts import shifter
 from experiments.measure.passes import run_pass
+from experiments.measure.settings import Settings
 from experiments.measure.subject import Subject
 from experiments.measurements import Measurements
 from experiments.study.presets import preset_config

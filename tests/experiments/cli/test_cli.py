@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from experiments.cli import main
-from experiments.measure import Settings
+from experiments.measure.settings import Settings
 from experiments.publish import shipping, tables
 from experiments.study import selection
 from tests import ROOT

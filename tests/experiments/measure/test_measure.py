@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from experiments.measure import Settings
 from experiments.measure.agreement import differences
+from experiments.measure.settings import Settings
 from experiments.measure.states import read_states
 from experiments.measurements import Measurements
 from tests.planted_run import TAGS, TREEBANKS, WORDS, PlantedRun, corpus, helix, measure

@@ -1,0 +1,109 @@
+"""The paper in a paragraph, and our four answers. The README and the report both open with these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from experiments.claims.claim import Claim, ShownCheck
+from experiments.claims.verdicts import Verdict
+
+PAPER_ADDRESS = "https://arxiv.org/abs/2306.13817"
+PAPER_CITATION = "Lu and Guo, 2023"
+PAPER_VERSION = "Our section numbers follow its anonymous ACL version."
+PAPER_SAYS = (
+    "A Transformer reads each word as one vector, which mixes the word's meaning with its position. The paper trains a "
+    "small Portuguese-to-English translator, and says that training pulls the two apart again. Position becomes a "
+    "helix, once after the encoder and once inside the decoder, and what is left sorts the words into nouns, verbs and "
+    "adjectives. It also says that a learned way to mix the two, Linear & Add, trains better than simply adding them."
+)
+
+_SHORT: dict[Verdict, str] = {
+    "supported": "Yes",
+    "not supported": "No",
+    "inconclusive": "Undecided",
+    "not measured": "Not measured",
+}
+_WINNER: dict[Verdict, str] = _SHORT | {"supported": "Linear & Add", "not supported": "Not Linear & Add"}
+_HELIX: dict[Verdict, str] = {
+    "supported": "a helix of {turns:.1f} turns",
+    "not supported": "no helix",
+    "inconclusive": "too little evidence either way",
+}
+_HELIX_DETAIL = (
+    "The paper averages random sentences, and doesn't say if their padding counts. Without it we find {sample}, and "
+    "with it {padded}. On long sentences, which need no padding, we find {long}."
+)
+_LOSS_DETAIL = "Against plain addition, the validation loss is {linear} with Linear & Add, and {weighted} with w = 0.3"
+_CLASS_DETAIL = (
+    "Of the nouns, verbs and adjectives, {after} fall in their own class's cluster after the encoder, and {before} "
+    "before it. Chance gives about a third. Counting each occurrence of a word gives {each_after} and {each_before}."
+)
+_ROBUSTNESS = {
+    "robust": "That holds up when we vary the analysis, on {seeds}.",
+    "frail": "That changes when we vary the analysis, on {seeds}.",
+    "trivial": "That is so before training too, on {seeds}.",
+}
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    answer: str  # a word or two
+    verdict: Verdict
+    detail: str
+    claim: str  # the label of the one that it rests on
+
+
+def answers(claims: Sequence[Claim]) -> list[Answer]:
+    found = {claim.label: claim for claim in claims}
+    return [
+        _helix("Is there a helix in the encoder?", found["6"]),
+        _helix("Is there one in the decoder?", found["7"]),
+        _combiner("Which way of combining position and meaning wins?", found["2"], found["1a"]),
+        _classes("Do words cluster by class?", found["12a"]),
+    ]
+
+
+def _helix(question: str, claim: Claim) -> Answer:
+    def words(check: ShownCheck) -> str:
+        return _HELIX[check.verdict].format(turns=check.value)
+
+    if not claim.checks:
+        return _unmeasured(question, claim)
+    sample, padded, long = map(words, claim.checks)
+    return _of_model(question, claim, _HELIX_DETAIL.format(sample=sample, padded=padded, long=long))
+
+
+def _classes(question: str, claim: Claim) -> Answer:
+    if not claim.checks:
+        return _unmeasured(question, claim)
+    names = "after", "before", "each_after", "each_before"
+    shares = {name: f"{check.value:.0%}" for name, check in zip(names, claim.checks, strict=True)}
+    return _of_model(question, claim, _CLASS_DETAIL.format(**shares))
+
+
+def _combiner(question: str, claim: Claim, weighted: Claim) -> Answer:
+    if not claim.checks:
+        return _unmeasured(question, claim)
+    detail = _LOSS_DETAIL.format(linear=claim.checks[0].shown, weighted=weighted.checks[0].shown)
+    source = claim.run if claim.run == weighted.run else f"{claim.run}; and {weighted.run}"
+    detail = f"{detail} ({source}). Lower is better."
+    if claim.stand_in:
+        detail = f"It isn't trained at the paper's size yet, and a smaller model decides nothing. {detail}"
+    return Answer(question, _WINNER[claim.verdict], claim.verdict, detail, claim.label)
+
+
+def _of_model(question: str, claim: Claim, detail: str) -> Answer:
+    count = claim.grid["seeds"].cells
+    seeds = "one seed" if count == 1 else f"{count} seeds"
+    if count > 1:
+        agreeing = sum(run.verdict == claim.verdict for run in claim.runs if run.method == claim.runs[0].method)
+        detail = f"{agreeing} of {seeds} give this answer. The numbers are seed {claim.runs[0].seed}'s. {detail}"
+    if claim.verdict != "inconclusive" and claim.robustness:
+        detail = f"{detail} {_ROBUSTNESS[claim.robustness].format(seeds=seeds)}"
+    elif count == 1:
+        detail = f"{detail} This is one seed."
+    return Answer(question, _SHORT[claim.verdict], claim.verdict, detail, claim.label)
+
+
+def _unmeasured(question: str, claim: Claim) -> Answer:
+    return Answer(question, _SHORT[claim.verdict], claim.verdict, claim.reason, claim.label)

@@ -1,0 +1,64 @@
+"""A study: finished runs on one corpus, each perhaps with its measurements. Judging and drawing take one."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from experiments.measurements import Measurements
+from experiments.study.families import Family, families
+from experiments.study.presets import size_rank
+from transformer.training.run import Run
+
+
+@dataclass(frozen=True)
+class MeasuredRun:
+    run: Run
+    measurements: Measurements
+    label: str  # of its combiner and w
+
+
+@dataclass(frozen=True)
+class Study:
+    lead: Run  # the one that the paper's figures show
+    runs: Sequence[Run]  # all of them
+    measurements: Mapping[str, Measurements] = field(default_factory=dict)  # by the run's name
+
+    @classmethod
+    def of(cls, runs: Iterable[Run], lead: Run | None = None) -> "Study":
+        """Those of the finished runs that share the lead's corpus. By default the lead is the first by `rank`."""
+        finished = [run for run in runs if run.finished]
+        first = lead or min(finished, key=rank)
+        return cls(first, [run for run in finished if run.fingerprint == first.fingerprint])
+
+    @cached_property
+    def families(self) -> list[Family]:
+        """The largest preset first, and then the longest trained, and the one with the most runs."""
+        return families(self.runs)
+
+    @cached_property
+    def lead_family(self) -> Family:
+        return next(family for family in self.families if self.lead in family.runs)
+
+    @property
+    def examined(self) -> list[Run]:
+        """The runs whose geometry is set side by side: the lead, its other seeds, and Figure 5b's other combiners."""
+        compared = [run for method in self.lead_family.compared for run in method.runs.values()]
+        seeds = [run for run in self.lead_family.runs if run.config.model == self.lead.config.model]
+        return list({run.name: run for run in (self.lead, *seeds, *compared)}.values())
+
+    @cached_property
+    def measured(self) -> list[MeasuredRun]:
+        """The runs of the lead's family that have measurements, the examined ones first."""
+        labels = {run.name: self.lead_family.label(m) for m in self.lead_family.methods for run in m.runs.values()}
+        runs = {run.name: run for run in (*self.examined, *self.lead_family.runs) if run.name in self.measurements}
+        return [MeasuredRun(run, self.measurements[name], labels[name]) for name, run in runs.items()]
+
+    @property
+    def lead_measurements(self) -> Measurements | None:
+        return self.measurements.get(self.lead.name)
+
+
+def rank(run: Run) -> tuple[int, bool, int, int]:
+    """Largest preset, linear-add, longest trained, lowest seed. It is fixed, so no run is picked for its results."""
+    config = run.config
+    return size_rank(config.preset), config.model.combiner != "linear-add", -run.history()[-1]["step"], config.seed
