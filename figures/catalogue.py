@@ -15,9 +15,9 @@ from experiments.analysis.errors import TooLittleData
 from experiments.claims import Claim
 from experiments.measurements import Measurements
 from experiments.study.study import Study
-from figures._entries import ENTRIES, RUNS, Entry
-from figures._labels import explain, sheet
+from figures.sheets import explain, sheet
 from figures.style import Plate, styled
+from figures.table import ENTRIES, RUNS, Entry
 from transformer import storage
 from transformer.errors import HelixError
 from transformer.progress import progress
@@ -75,7 +75,7 @@ def _keys(entry: Entry) -> tuple[str, ...]:
 
 @styled
 def _draw(entry: Entry, measurements: Measurements | None, runs: Sequence[Run], folder: Path) -> Drawn:
-    module, _, name = entry.function.partition(".")
+    module, _, name = entry.function.rpartition(".")
     function = getattr(importlib.import_module(f"figures.{module}"), name)
     if entry.needs == RUNS:
         plate = function(runs)

@@ -42,7 +42,7 @@ def command(
     from experiments.probe.archive import probe_archive
     from experiments.probe.huggingface import probe_model
     from experiments.probe.layers import Window
-    from figures import probe as drawing
+    from figures.extra import probe as drawing
     from transformer import storage
 
     if states and not (model or text or sentences):

@@ -52,7 +52,7 @@ def command(
         if attention and not translation.empty and worded <= MAX_DRAWN:
             drawn[number] = translator.states(translation)
     if attention:
-        from figures.attention import save_attention
+        from figures.extra.attention import save_attention
 
         if not drawn:
             raise HelixError(f"The input has no words, so {attention} is not drawn. Give a sentence.")

@@ -10,8 +10,8 @@ from experiments.analysis.errors import TooLittleData
 from experiments.analysis.pca import curve_pca
 from experiments.measure.parts.positions import positional_components
 from experiments.measurements import Measurements
-from figures import _curve_panels as panels
-from figures._labels import checked, explain, language, mid_decoder, sheet, split, stage_name, stages
+from figures.panels import curves as panels
+from figures.sheets import checked, explain, language, mid_decoder, sheet, split, stage_name, stages
 from figures.style import BLUE, GREY, Plate, styled
 
 _WIDE = 11.5  # inches

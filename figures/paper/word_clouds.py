@@ -8,8 +8,8 @@ from matplotlib.font_manager import findfont
 from wordcloud import WordCloud
 
 from experiments.measurements import Measurements
-from figures import _cluster_panels as panels
-from figures._labels import explain, language, sheet, stages
+from figures.panels import clusters as panels
+from figures.sheets import explain, language, sheet, stages
 from figures.style import COLOURS, PALE, Plate, styled
 
 _WORDS = 60

@@ -5,7 +5,7 @@ from matplotlib.ticker import PercentFormatter
 
 from experiments.measure.stages import SIDES
 from experiments.measurements import Measurements
-from figures._labels import checked, language, sheet, stage_name, stage_tick, stages
+from figures.sheets import checked, language, sheet, stage_name, stage_tick, stages
 from figures.style import BLUE, INK, SKY, YELLOW, Plate, styled
 
 _SHARES = (  # key, label, colour, text colour: dark to light, so that grey print keeps them apart

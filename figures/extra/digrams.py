@@ -3,8 +3,8 @@
 from typing import Any
 
 from experiments.measurements import Measurements
-from figures import _cluster_panels as panels
-from figures._labels import checked, language, sheet, split
+from figures.panels import clusters as panels
+from figures.sheets import checked, language, sheet, split
 from figures.style import Plate, styled
 
 KINDS = {"alone": "The token alone", "next": "With the next token", "random_next": "With a random token"}

@@ -12,9 +12,9 @@ from experiments.analysis.helix import helix_test
 from experiments.analysis.pca import curve_pca
 from experiments.measure.stages import SIDES
 from experiments.measurements import Measurements
-from figures import _curve_panels as panels
-from figures._labels import checked, mid_decoder, sheet, split, stage_name, stage_tick, stages
-from figures.geometry import VERDICT_LOOKS
+from figures.extra.geometry import VERDICT_LOOKS
+from figures.panels import curves as panels
+from figures.sheets import checked, mid_decoder, sheet, split, stage_name, stage_tick, stages
 from figures.style import COLOURS, INK, MARKERS, Plate, styled
 
 _SHOWN = 5  # epochs whose curves are drawn, spread evenly on a log scale

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from experiments.measurements import Measurements
-from figures import _cluster_panels as panels
-from figures._labels import checked, language, sheet, stage_name
+from figures.panels import clusters as panels
+from figures.sheets import checked, language, sheet, stage_name
 from figures.style import Plate, styled
 
 

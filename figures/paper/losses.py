@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from matplotlib.transforms import offset_copy
 
 from experiments.study.families import Family, Method, families, mean_finals, shared_seeds
-from figures._labels import explain, split
+from figures.sheets import explain, split
 from figures.style import BLUE, COLOURS, DASHES, GREY, MARKERS, VERMILION, Plate, new_figure, styled
 from transformer.training.run import Run
 

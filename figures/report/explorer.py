@@ -17,11 +17,11 @@ from experiments.analysis.helix import helix_test
 from experiments.analysis.pca import curve_pca
 from experiments.measure.stages import SIDES
 from experiments.measurements import Measurements
-from figures import _cluster_panels as clusters
-from figures import _curve_panels as curves
-from figures import digrams, style
-from figures._labels import checked, language, mid_decoder, stage_name, stages
+from figures import style
 from figures.catalogue import Drawn
+from figures.extra import digrams
+from figures.panels import clusters, curves
+from figures.sheets import checked, language, mid_decoder, stage_name, stages
 
 Values = dict[str, Any]
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import ScaledTranslation
 
 from experiments.measurements import Measurements
-from figures._labels import checked, explain, language
+from figures.sheets import checked, explain, language
 from figures.style import BLACK, BLUE, COLOURS, INK, MARKERS, ORANGE, SKY, YELLOW
 
 NO_TAGS = "No word here has a gold tag, so the clusters have numbers and no names. Give treebanks to name them."

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 
 from experiments.analysis.pca import half_range, pca
 from experiments.measurements import Measurements
-from figures import _cluster_panels as panels
-from figures._labels import explain, language, mid_decoder, sheet, split, stage_name, stage_tick, stages
+from figures.panels import clusters as panels
+from figures.sheets import explain, language, mid_decoder, sheet, split, stage_name, stage_tick, stages
 from figures.style import BLUE, GREY, VERMILION, Plate, styled
 
 _RECIPE = "k-means++ uses five components; two are drawn."

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 
 from experiments.analysis.pca import Components
 from experiments.probe.layers import Layer
-from figures import _curve_panels as panels
-from figures._labels import explain, split
+from figures.panels import curves as panels
+from figures.sheets import explain, split
 from figures.style import DASHES, new_figure, styled
 from transformer import storage
 

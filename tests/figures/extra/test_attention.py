@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from experiments.translation import States
-from figures.attention import attention_figure, save_attention
+from figures.extra.attention import attention_figure, save_attention
 
 
 def planted(tokens, layers):

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from figures.schematics._sheet import Point, Sheet
+from figures.paper.schematics._sheet import Point, Sheet
 from figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, VERMILION, Plate, styled
 
 _HEIGHT = 0.32  # of a box in Figure 9

@@ -13,7 +13,7 @@ from plotly.offline import get_plotlyjs
 from experiments.claims import Claim
 from experiments.study.study import Study
 from figures.catalogue import Drawn
-from figures.explorer import explorer_data
+from figures.report.explorer import explorer_data
 from transformer import storage
 
 
@@ -24,7 +24,10 @@ def write_report(study: Study, claims: Sequence[Claim], drawn: Sequence[Drawn], 
     """
     out, measurements = Path(out), study.lead_measurements
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("figures"), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+        loader=jinja2.PackageLoader("figures.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
     )
     environment.filters["link"] = lambda path: Path(os.path.relpath(path, out)).as_posix()
     environment.filters["embedded"] = _embedded

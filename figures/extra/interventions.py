@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from experiments.measurements import Measurements
-from figures._labels import checked, sheet, split, stage_name
+from figures.sheets import checked, sheet, split, stage_name
 from figures.style import BLUE, GREY, INK, PALE, Plate, styled
 
 _MOVES = {"position": "along the fitted helix", "average": "along the average sentence"}

@@ -6,7 +6,7 @@ from matplotlib.ticker import PercentFormatter
 from experiments.claims.curves import ARCH, MAINLY
 from experiments.measure.stages import SIDES
 from experiments.measurements import Measurements
-from figures._labels import checked, sheet, stage_name, stage_tick, stages
+from figures.sheets import checked, sheet, stage_name, stage_tick, stages
 from figures.style import BLUE, GREY, INK, PALE, VERMILION, Plate, styled
 
 VERDICT_LOOKS = {"helix": (BLUE, "o"), "inconclusive": (PALE, "s"), "not a helix": (VERMILION, "X")}

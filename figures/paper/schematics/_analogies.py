@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from figures.schematics._sheet import Point, Sheet
+from figures.paper.schematics._sheet import Point, Sheet
 from figures.style import BLUE, GREEN, GREY, INK, PURPLE, VERMILION, Plate, styled
 
 

@@ -1,0 +1,1 @@
+"""Panels that several figures share. Each draws into axes that it is given."""

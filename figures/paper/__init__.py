@@ -1,0 +1,1 @@
+"""The paper's Figures 1 to 14."""
