@@ -143,6 +143,12 @@ def _up_and_down(rng: Generator, time: np.ndarray, width: int) -> _Shape:
     return np.c_[_helix(rng, time, width)[0][:, :2], height], None
 
 
+def _stepped(rng: Generator, time: np.ndarray, width: int) -> _Shape:
+    """A circle that moves to another plane in one step, as where padding starts."""
+    step = _log_uniform(rng, 0.5, 10) * (time > rng.uniform(0.2, 0.8))
+    return np.c_[_helix(rng, time, width)[0][:, :2], step], None
+
+
 def _gaussian(rng: Generator, time: np.ndarray, width: int) -> _Shape:
     return _process(rng, time, min(width, 128)), None
 
@@ -213,6 +219,7 @@ LOOK_ALIKES = {
     "circle, outlying ends": Family(_without(2, _helix), outlying_ends=True),
     "circle, growing noise": Family(_without(2, _helix), sampled=True),
     "circle under a second coil": Family(_two_circles, narrowest=8),
+    "circle with a step": Family(_stepped),
     "flat spiral": Family(_without(2, _conical)),
     "coil that swings to and fro": Family(_to_and_fro),
     "coil that rises and falls": Family(_up_and_down),

@@ -28,7 +28,7 @@ class _Curve:
     size: float  # the length that the scores were divided by
 
 
-def _rows(count: int) -> slice:
+def judged_rows(count: int) -> slice:
     """All but two rows at either end, whatever those hold. A short curve keeps `MIN_POSITIONS`."""
     spare = int(np.clip(count - MIN_POSITIONS, 0, 2 * _ENDS))
     return slice((spare + 1) // 2, count - spare // 2)
@@ -91,7 +91,7 @@ def null_example(curve: ArrayLike, positions: ArrayLike | None = None) -> np.nda
     states, places = _checked(curve, positions)
     if isinstance(judged := _judged(states, places), HelixResult):
         raise HelixError(f"The curve has no null curves. {judged.reason} Check that `turns` is not None first.")
-    nulls, rows = _nulls(judged, _fitted(judged)[1]), _rows(len(states))
+    nulls, rows = _nulls(judged, _fitted(judged)[1]), judged_rows(len(states))
     example = judged.size * nulls[_at_quantile(fit(nulls, judged.time).gain)]
     return np.pad(example, ((rows.start, len(states) - rows.stop), (0, 0)), "edge")
 
@@ -114,7 +114,7 @@ def _judged(states: np.ndarray, places: np.ndarray) -> _Curve | HelixResult:
     """The curve to fit, or the result if there is nothing to fit."""
     if (count := len(states)) < MIN_POSITIONS:
         return HelixResult("inconclusive", f"The test needs {MIN_POSITIONS} positions, and the curve has {count}.")
-    states, places = states[_rows(count)], places[_rows(count)]
+    states, places = states[judged_rows(count)], places[_rows(count)]
     if np.ptp(states, axis=0).max() <= 1e-12 * max(states.max(), -states.min()):
         return HelixResult("not a helix", "The states are the same at every position.")
     unit = states - states.mean(axis=0)

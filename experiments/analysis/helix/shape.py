@@ -41,8 +41,11 @@ def motion(curve: np.ndarray, time: np.ndarray, helix: np.ndarray, vectors: np.n
     clock = helix[:, 1]
     height = points[:, 2] * np.copysign(1, vectors[1] @ frame[:, 2])
     retreat = np.max(np.maximum.accumulate(height) - height)
+    turned = np.unwrap(np.arctan2(y, x))
+    turned, risen = turned - turned.mean(), height - height.mean()
     return {
         "closeness": 1 - squares(points - fitted) / (squares(beyond_polynomial(points, clock, 1)) + TINY),
         "one_way": 0.5 + 0.5 * abs(swept.sum()) / (np.abs(swept).sum() + TINY),
         "advance": 1 - (retreat + TINY) / (np.ptp(height) + TINY),
+        "steadiness": (turned @ risen) ** 2 / (turned @ turned * (risen @ risen) + TINY),
     }

@@ -108,6 +108,7 @@ def raw_positional_encoding():
         (helix(pitch=0, radius=1 + T / 40), "not a helix", "rise", 0, 0.01),
         (helix(lean=2), "not a helix", "lean", 63, 64),
         (np.c_[helix()[:, :2], np.sin(np.pi * T / 79)], "not a helix", "advance", 0, 0.1),
+        (np.c_[helix()[:, :2], 3 * (T > 60)], "not a helix", "steadiness", 0.4, 0.6),
         (raw_positional_encoding(), "not a helix", "coil", 0.2, 0.35),
     ],
 )
