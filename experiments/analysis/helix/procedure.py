@@ -114,7 +114,7 @@ def _judged(states: np.ndarray, places: np.ndarray) -> _Curve | HelixResult:
     """The curve to fit, or the result if there is nothing to fit."""
     if (count := len(states)) < MIN_POSITIONS:
         return HelixResult("inconclusive", f"The test needs {MIN_POSITIONS} positions, and the curve has {count}.")
-    states, places = states[judged_rows(count)], places[_rows(count)]
+    states, places = states[judged_rows(count)], places[judged_rows(count)]
     if np.ptp(states, axis=0).max() <= 1e-12 * max(states.max(), -states.min()):
         return HelixResult("not a helix", "The states are the same at every position.")
     unit = states - states.mean(axis=0)
