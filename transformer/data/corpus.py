@@ -1,24 +1,38 @@
 """Find the corpus that the user means, and put its pairs in a form that doesn't depend on where they came from."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 
-from transformer.data import pair_files, text_files, tfds_sets, toy
-from transformer.data.pair_files import Pair, Splits
-from transformer.data.pair_tables import read_table
+from transformer.data import layouts, moses, tfds_sets, toy
+from transformer.data.files import ARCHIVES, File, check_size
+from transformer.data.pair_files import aligned_languages, read_aligned
+from transformer.data.rows import SPLITS, Pair, Splits
+from transformer.data.splits import canonical, hold_out, same_pair, same_source
+from transformer.data.tokenizer import TUTORIAL, UNICODE
+from transformer.data.vocabularies import is_ted
 from transformer.errors import HelixError
 from transformer.progress import say
 from transformer.storage import digest
 
-SPLITS = tuple(pair_files.SUFFIXES)
 
-_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-_HELD_OUT_SHARE, _HELD_OUT_MOST = 0.05, 2000  # of the distinct pairs, for a split that the corpus lacks
+@dataclass(frozen=True)
+class Edition:
+    """Rules that turn files into a corpus. Stored runs rest on them, so a change to the pairs needs a new edition."""
+
+    number: int
+    split_names: Mapping[str, Sequence[str]]
+    same: Callable[[Pair], Hashable]  # which pairs stay in one split
+    unescape: bool
+    tokenizer: str  # for any corpus but TED and the toy grammar
+
+
+EDITIONS = (  # the newest first
+    Edition(2, layouts.SPLIT_NAMES, same_source, True, UNICODE),
+    Edition(1, layouts.SPLIT_NAMES | {"validation": ("dev",)}, same_pair, False, TUTORIAL),
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +43,7 @@ class CorpusSpec:
     languages: tuple[str, str] | None = None  # source, target
     columns: tuple[str, str] | None = None  # a table's source and target columns
     target_data: str | None = None  # the translations of `data`, line by line
+    trust_alignment: bool = field(default=False, compare=False)  # take pairs that look out of line, or like ids
 
     def __post_init__(self) -> None:
         for flag, names in (("--languages", self.languages), ("--columns", self.columns)):
@@ -46,14 +61,15 @@ class Corpus:
     name: str
     languages: tuple[str, str]
     splits: Splits
+    tokenizer: str
 
     @cached_property
     def fingerprint(self) -> str:
-        """Identifies the languages and each split's pairs. Runs record it, so it must never change."""
+        """Identifies the languages, each split's pairs and the tokenizer. Runs record it, so it must never change."""
         lines = ["\t".join(self.languages)]
         for split in SPLITS:
             lines += [split, digest("\t".join(pair) for pair in self.splits[split])]
-        return digest(lines)
+        return digest(lines if self.tokenizer == TUTORIAL else [*lines, self.tokenizer])
 
 
 def input_files(spec: CorpusSpec) -> list[Path]:
@@ -63,21 +79,24 @@ def input_files(spec: CorpusSpec) -> list[Path]:
         return []
     files = [Path(name).expanduser() for name in (spec.data, spec.target_data) if name]
     if kind == "folder":
-        names = [f"{a}.{b}" for a in spec.languages or ("*",) for b in pair_files.SUFFIXES.values()]
-        files = [file for name in names for file in sorted(files[0].glob(name)) if file.is_file()]
+        return [file for file in sorted(files[0].iterdir()) if file.is_file() and layouts.is_split_file(File.at(file))]
     for file in files:
-        text_files.check_size(file, file.stat().st_size)
+        check_size(file, file.stat().st_size)
     return files
 
 
-def read_corpus(spec: CorpusSpec) -> Corpus:
-    name, (source, target), found = _read(spec)
-    splits = {split: _canonical(found.get(split, ())) for split in SPLITS}
+def read_corpus(spec: CorpusSpec, edition: Edition = EDITIONS[0]) -> Corpus:
+    name, (source, target), found = _read(spec, edition)
+    if edition.unescape and any(moses.ESCAPE.search(side) for pairs in found.values() for p in pairs for side in p):
+        say("The corpus has Moses escapes, such as &quot;, which are read as the marks that they stand for.")
+        found = {split: [(moses.unescape(a), moses.unescape(b)) for a, b in pairs] for split, pairs in found.items()}
+    splits = {split: canonical(found.get(split, ())) for split in SPLITS}
     if not splits["train"]:
         raise HelixError(f"The corpus {spec.data} is empty: no training pair has both its sides. Check --data.")
     if missing := [split for split in SPLITS if not splits[split]]:
-        splits |= _hold_out(splits["train"], missing, spec.data)
-    return Corpus(name, (source, target), splits)
+        splits |= hold_out(splits["train"], missing, edition.same, spec.data)
+    tokenizer = TUTORIAL if spec.data == "toy" or is_ted(splits["train"]) else edition.tokenizer
+    return Corpus(name, (source, target), splits, tokenizer)
 
 
 def _kind(spec: CorpusSpec) -> str:
@@ -90,7 +109,7 @@ def _kind(spec: CorpusSpec) -> str:
         kind = "folder"
     elif not path.is_file():
         raise HelixError(f"--data {spec.data} is not a file or a folder. Check its spelling.")
-    elif path.name.lower().endswith(_ARCHIVES):
+    elif path.name.lower().endswith(ARCHIVES) and not (spec.target_data and path.suffix.lower() == ".zip"):
         kind = "archive"
     else:
         kind = "table" if spec.target_data is None else "aligned"
@@ -99,15 +118,17 @@ def _kind(spec: CorpusSpec) -> str:
             raise HelixError(f"--target-data needs the text file that it translates as --data, not {spec.data}.")
         if not Path(spec.target_data).expanduser().is_file():
             raise HelixError(f"--target-data {spec.target_data} is not a file. Check its spelling.")
-    if spec.columns and kind != "table":
-        raise HelixError("--columns is for one TSV or CSV file given as --data. Give such a file, or leave it out.")
+        if path.samefile(Path(spec.target_data).expanduser()):
+            raise HelixError(f"--data and --target-data are both {path}. Give the translations as --target-data.")
+    if spec.columns and kind not in ("table", "folder", "archive"):
+        raise HelixError("--columns is for a table given as --data, such as a TSV file. Give one, or leave it out.")
     return kind
 
 
-def _read(spec: CorpusSpec) -> tuple[str, Pair, Splits]:
+def _read(spec: CorpusSpec, edition: Edition) -> tuple[str, Pair, Splits]:
     """A short name, the languages, and the pairs as they were found."""
     path, languages = Path(spec.data or "").expanduser(), spec.languages
-    match _kind(spec):
+    match kind := _kind(spec):
         case "toy":
             if languages and tuple(languages) != toy.LANGUAGES:
                 raise HelixError(f"The toy corpus is {' to '.join(toy.LANGUAGES)}. Leave out --languages.")
@@ -116,43 +137,18 @@ def _read(spec: CorpusSpec) -> tuple[str, Pair, Splits]:
             name = spec.data or tfds_sets.TED
             label = tfds_sets.TED_NAME if name == tfds_sets.TED else re.sub("[/:]", "_", name)
             return label, *tfds_sets.read_tfds(name, languages)
-        case "folder":
-            languages = languages or pair_files.folder_languages(path)
-            return path.resolve().name, languages, pair_files.read_folder(path, languages)
-        case "archive":
-            languages = languages or pair_files.TED_LANGUAGES
-            return path.name.split(".")[0], languages, pair_files.read_archive(path, languages)
+        case "folder" | "archive":
+            name = path.resolve().name if kind == "folder" else path.name.split(".")[0]
+            request = layouts.Request(languages, spec.columns, spec.trust_alignment, edition.split_names)
+            languages, parts = layouts.read_layout(path, request)
         case "aligned":
-            target = Path(spec.target_data or "").expanduser()
-            languages = languages or pair_files.aligned_languages(path, target)
-            return path.stem, languages, {"train": pair_files.read_aligned(path, target)}
+            source, target = File.at(path), File.at(Path(spec.target_data or "").expanduser())
+            name, languages = source.name.stem, languages or aligned_languages(source, target)
+            parts = {"train": [read_aligned(source, target, spec.trust_alignment)]}
         case _:
-            languages, pairs = read_table(path, spec.columns, languages)
-            return path.stem, languages, {"train": pairs}
-
-
-def _canonical(pairs: Iterable[Pair]) -> list[Pair]:
-    """Ordered by a hash, so that any stretch is a fair sample, and both directions of translation agree."""
-    tidy = ((_tidy(source), _tidy(target)) for source, target in pairs)
-    return sorted(tidy, key=lambda pair: (digest(sorted(pair)), pair))
-
-
-def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))
-
-
-def _hold_out(train: list[Pair], missing: list[str], data: str | None) -> Splits:
-    """Take the missing splits from the start of the canonical order. A pair's copies stay in one split."""
-    groups = [list(copies) for _, copies in groupby(train, key=sorted)]
-    if len(groups) <= len(missing):
-        raise HelixError(
-            f"The corpus {data} has too few different pairs ({len(groups)}) to set some aside for "
-            f"{' and '.join(missing)}. Give it more: a model needs thousands."
-        )
-    size = min(max(1, int(len(groups) * _HELD_OUT_SHARE)), _HELD_OUT_MOST)
-    parts = {split: groups[index * size : (index + 1) * size] for index, split in enumerate(missing)}
-    parts["train"] = groups[len(missing) * size :]
-    splits = {split: [pair for copies in part for pair in copies] for split, part in parts.items()}
-    for split in missing:
-        say(f"The corpus has no {split} split. Training pairs set aside for it: {len(splits[split]):,}.")
-    return splits
+            languages, rows = layouts.read_one_table(File.at(path), spec.columns, languages)
+            name, parts = File.at(path).name.stem, {"train": [rows]}
+    if not spec.trust_alignment:
+        for rows in (rows for shards in parts.values() for rows in shards):
+            rows.check()
+    return name, languages, layouts.joined(parts)

@@ -1,25 +1,27 @@
 """A corpus as token ids: the folder that holds it, and the cache that all runs share."""
 
-import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import io
+from collections.abc import Collection
+from contextlib import ExitStack, redirect_stderr, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import filelock
 import numpy as np
 
 from transformer import storage
 from transformer.config import ModelConfig
-from transformer.data.corpus import SPLITS, Corpus, CorpusSpec, input_files, read_corpus
+from transformer.data.corpus import EDITIONS, Corpus, CorpusSpec, Edition, input_files, read_corpus
+from transformer.data.files import checksum
+from transformer.data.locks import lock
+from transformer.data.notes import Note
+from transformer.data.rows import SPLITS
 from transformer.data.sentences import UNK, Pairs, Sentences
-from transformer.data.tokenizer import TUTORIAL, Tokenizer, learn_vocabulary
+from transformer.data.tokenizer import FORMAT_VERSIONS, TUTORIAL, Tokenizer, recorded_tokenizer
+from transformer.data.vocabularies import vocabulary
 from transformer.errors import HelixError
 from transformer.progress import say
-from transformer.storage import digest
 
-_KIND, _VERSION = "prepared corpus", 1
-_READING = 1  # raise it when a change to the readers gives other pairs for the same files
+_KIND, _VERSION = "prepared corpus", 2
 _RECORD = "prepared.json"
 _SIDES = ("source", "target")
 _FILES = ("ids.npz", "source_vocabulary.txt", "target_vocabulary.txt", "validation.tsv", "test.tsv")
@@ -45,9 +47,10 @@ class Prepared:
         record = storage.read_record(folder / _RECORD, _KIND, _VERSION, _REMEDY)
         try:
             for name in _FILES:
-                if not (folder / name).is_file() or _checksum(folder / name) != record["sha256"][name]:
+                if not (folder / name).is_file() or checksum(folder / name) != record["sha256"][name]:
                     raise HelixError(f"{folder / name} is missing or damaged. {_REMEDY}")
             fingerprint, name, (source, target) = record["fingerprint"], record["name"], record["languages"]
+            tokenizer = recorded_tokenizer(record)
         except (KeyError, TypeError, ValueError) as error:
             raise HelixError(f"{folder / _RECORD} is damaged ({error!r}). {_REMEDY}") from None
         arrays = storage.read_arrays(folder / "ids.npz", _REMEDY)
@@ -62,7 +65,10 @@ class Prepared:
             (source, target),
             _read_lines(folder / "source_vocabulary.txt"),
             _read_lines(folder / "target_vocabulary.txt"),
-            *map(pairs, SPLITS),
+            pairs("train"),
+            pairs("validation"),
+            pairs("test"),
+            tokenizer,
         )
 
     def texts(self, split: str) -> list[tuple[str, str]]:
@@ -71,29 +77,43 @@ class Prepared:
         return [(source, target) for source, target in rows]
 
 
-def prepare(spec: CorpusSpec) -> Prepared:
-    """The corpus as token ids. TensorFlow and the network are used only if the cache doesn't have them yet."""
+def prepare(spec: CorpusSpec, fingerprints: Collection[str] = (), shipped: Path | None = None) -> Prepared:
+    """The corpus as token ids. TensorFlow and the network are used only if the cache doesn't have them yet.
+
+    `fingerprints` are those of stored runs. If any edition of the rules makes one of them from these files, that
+    corpus is given. `shipped` is a folder of runs whose vocabularies spare learning TED's.
+    """
     try:
         if spec.data and (folder := Path(spec.data).expanduser()).joinpath(_RECORD).is_file():
             return _open_as_asked(folder, spec)
         if spec.data == "toy":
-            return _cached(read_corpus(spec))
-        # A note of what these inputs gave last time spares reading them, and keeps the text out of training's memory.
-        inputs = [ascii(spec), *(f"{file.resolve()!a} {_checksum(file)}" for file in input_files(spec))]
-        note = storage.cache_folder() / f"inputs-v{_READING}" / f"{digest(inputs)}.json"
-        with suppress(HelixError, KeyError, TypeError):
-            record = storage.read_record(note, "corpus inputs", _VERSION, _REMEDY)
-            return replace(Prepared.open(cache_folder(record["fingerprint"])), name=record["name"])
-        with _lock(note):
-            prepared = _cached(read_corpus(spec))
-            content = {"fingerprint": prepared.fingerprint, "name": prepared.name}
-            storage.write_record(note, "corpus inputs", _VERSION, content)
-        return prepared
+            return _cached(read_corpus(spec), shipped)
+        edition = _stored_edition(spec, fingerprints) if fingerprints else None
+        if edition not in (None, EDITIONS[0]):
+            say("A stored run keeps the older split and tokenizer of this corpus. For the newer, use another --runs.")
+        note = Note.of(replace(spec, trust_alignment=True), edition) if edition else Note.of(spec, EDITIONS[0])
+        if known := note.recall():
+            with suppress(HelixError):
+                return replace(Prepared.open(cache_folder(known.fingerprint)), name=known.name)
+        return _cached(note.read_corpus(), shipped)
     except OSError as error:
         raise HelixError(
             f"The corpus can't be prepared: {error}. Check that --data can be read, and that the cache "
             f"{storage.cache_folder()} can be written and has room. HELIX_CACHE moves the cache."
         ) from None
+
+
+def _stored_edition(spec: CorpusSpec, fingerprints: Collection[str]) -> Edition | None:
+    """The edition that gives one of the fingerprints. A run's corpus opens even if a check would now refuse it."""
+    for edition in EDITIONS:
+        note = Note.of(replace(spec, trust_alignment=True), edition)
+        with ExitStack() as trial:
+            if input_files(spec):  # what is wrong with files is said when they are read in earnest
+                trial.enter_context(suppress(HelixError))
+                trial.enter_context(redirect_stderr(io.StringIO()))
+            if (note.recall() or note.read_corpus()).fingerprint in fingerprints:
+                return edition
+    return None
 
 
 def _open_as_asked(folder: Path, spec: CorpusSpec) -> Prepared:
@@ -107,48 +127,32 @@ def _open_as_asked(folder: Path, spec: CorpusSpec) -> Prepared:
 
 
 def cache_folder(fingerprint: str) -> Path:
-    return storage.cache_folder() / f"prepared-v{_VERSION}" / fingerprint
+    return storage.cache_folder() / "prepared-v1" / fingerprint
 
 
-def _cached(corpus: Corpus) -> Prepared:
+def _cached(corpus: Corpus, shipped: Path | None) -> Prepared:
     folder = cache_folder(corpus.fingerprint)
-    with _lock(folder):
+    with lock(folder):
         if (folder / _RECORD).exists():
             try:
                 return replace(Prepared.open(folder), name=corpus.name)
             except HelixError:
                 say(f"The prepared corpus in {folder} is damaged, so it is made again.")
                 (folder / _RECORD).unlink()
-        _write(corpus, folder)
+        _write(corpus, folder, shipped)
         prepared = Prepared.open(folder)
     _report(prepared)
     return prepared
 
 
-@contextmanager
-def _lock(path: Path) -> Iterator[None]:
-    """One process at a time makes `path`. The system releases a killed process's lock."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(f"{path}.lock")
-    try:
-        lock.acquire(timeout=2)
-    except filelock.Timeout:
-        say(f"Waiting for another process, which is making {path}.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def _write(corpus: Corpus, folder: Path) -> None:
+def _write(corpus: Corpus, folder: Path, shipped: Path | None) -> None:
     say(f"Preparing {corpus.name}, {' to '.join(corpus.languages)}.")
     arrays: dict[str, np.ndarray] = {}
     for index, side in enumerate(_SIDES):
         texts = {split: [pair[index] for pair in corpus.splits[split]] for split in SPLITS}
-        vocabulary = _vocabulary(texts["train"], corpus.languages[index])
-        _write_lines(folder / f"{side}_vocabulary.txt", vocabulary)
-        tokenizer = Tokenizer(vocabulary)
+        tokens = vocabulary(texts["train"], corpus.languages[index], corpus.tokenizer, shipped)
+        _write_lines(folder / f"{side}_vocabulary.txt", tokens)
+        tokenizer = Tokenizer(tokens, corpus.tokenizer)
         for split in SPLITS:
             sentences = tokenizer.encode(texts[split])
             arrays |= {f"{split}.{side}.ids": sentences.ids, f"{split}.{side}.offsets": sentences.offsets}
@@ -159,25 +163,11 @@ def _write(corpus: Corpus, folder: Path) -> None:
         "fingerprint": corpus.fingerprint,
         "name": corpus.name,
         "languages": corpus.languages,
+        "tokenizer": corpus.tokenizer,
         "pairs": {split: len(corpus.splits[split]) for split in SPLITS},
-        "sha256": {name: _checksum(folder / name) for name in _FILES},
+        "sha256": {name: checksum(folder / name) for name in _FILES},
     }
-    storage.write_record(folder / _RECORD, _KIND, _VERSION, record)  # last: it marks the folder as whole
-
-
-def _vocabulary(sentences: list[str], language: str) -> list[str]:
-    """Cached by the sentences alone, so that the reverse direction learns nothing again."""
-    path = storage.cache_folder() / f"vocabularies-v{_VERSION}" / f"{digest(sorted(sentences))}.json"
-    with _lock(path):
-        with suppress(HelixError, KeyError, TypeError):
-            record = storage.read_record(path, "vocabulary", _VERSION, _REMEDY)
-            if digest(record["tokens"]) == record["digest"]:
-                return record["tokens"]
-        wait = "This takes minutes, once." if len(sentences) > 10_000 else ""
-        say(f"Learning the {language} vocabulary from {len(sentences):,} sentences. {wait}".rstrip())
-        tokens = learn_vocabulary(sentences)
-        storage.write_record(path, "vocabulary", _VERSION, {"digest": digest(tokens), "tokens": tokens})
-        return tokens
+    storage.write_record(folder / _RECORD, _KIND, FORMAT_VERSIONS[corpus.tokenizer], record)  # last: all is whole
 
 
 def _report(prepared: Prepared) -> None:
@@ -192,11 +182,6 @@ def _report(prepared: Prepared) -> None:
     for language, sentences in zip(prepared.languages, (train.source, train.target), strict=True):
         if (share := np.mean(sentences.ids == UNK)) > 0.01:
             say(f"Warning: {share:.0%} of the {language} tokens are [UNK]. Check that spaces separate its words.")
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _read_lines(path: Path) -> list[str]:

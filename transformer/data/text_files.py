@@ -2,23 +2,15 @@
 
 from pathlib import Path
 
+from transformer.data.files import File
 from transformer.errors import HelixError
 
-MAX_BYTES = 2**30  # of one file
 MAX_LINE = 100_000  # characters
 
 
-def check_size(name: Path | str, size: int) -> None:
-    if size > MAX_BYTES:
-        raise HelixError(f"{name} has {size:,} bytes, and the limit is {MAX_BYTES:,}. Use a part of it.")
-
-
-def read_lines(path: Path) -> list[str]:
-    try:
-        check_size(path, path.stat().st_size)
-        return split_lines(path.read_bytes(), path)
-    except OSError as error:
-        raise HelixError(f"{path} can't be read ({error.strerror}). Check its name and permissions.") from None
+def read_lines(file: File | Path) -> list[str]:
+    file = file if isinstance(file, File) else File.at(file)
+    return split_lines(file.content(), file.where)
 
 
 def split_lines(content: bytes, name: Path | str) -> list[str]:

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from transformer import storage
-from transformer.data.download import Download
-from transformer.data.pair_files import SUFFIXES, Pair, Splits, complete_pairs
+from transformer.data import layouts
+from transformer.data.download import Download, fetch_any
+from transformer.data.pair_records import MAX_PAIRS
+from transformer.data.rows import SPLITS, Pair, Splits, complete_rows
 from transformer.data.tokenizer import require_tensorflow
 from transformer.errors import HelixError
 
@@ -23,7 +25,15 @@ _TED_ARCHIVE = Download(
     "216a86c3df4d4f522856fe9b920ff5be6b394d769cc88974ae8f9f5546953bbc",
     (_TED_ADDRESS, f"https://web.archive.org/web/20240301220426if_/{_TED_ADDRESS}"),
 )
-_MAX_PAIRS = 10_000_000
+_PT_EN_ARCHIVE = Download(  # that archive's Portuguese and English files alone
+    "ted_hrlr_pt_to_en.tar.gz",
+    "e753eac6bbc55e513146ee6994ebe9de45d977187f34b510cad5f00400c228c5",
+    (
+        "https://raw.githubusercontent.com/Ayxanb/holbertonschool-machine_learning/"
+        "320c764f794d1c38dc845bbbf60381622492d5ca/supervised_learning/transformer_apps/ted_hrlr_pt_to_en.tar.gz",
+    ),
+)
+_WITHOUT = "give the archive, or a folder of its files, as --data"
 
 
 def is_tfds_name(data: str) -> bool:
@@ -56,19 +66,23 @@ def read_tfds(name: str, languages: Pair | None) -> tuple[Pair, Splits]:
     if not {source, target} <= set(builder.info.features.languages):
         raise HelixError(f"{name} holds {' and '.join(offered)}, not {source} and {target}. Correct --languages.")
     if not builder.is_prepared():
+        if name == TED:  # both archives hold plain files, which need no building
+            request = layouts.Request((source, target), None, True, layouts.SPLIT_NAMES)
+            _, parts = layouts.read_layout(fetch_any([_PT_EN_ARCHIVE, _TED_ARCHIVE], _WITHOUT), request)
+            return (source, target), layouts.joined(parts)
         _build(builder, name)
-    if (count := builder.info.splits.total_num_examples) > _MAX_PAIRS:
-        raise HelixError(f"{name} has {count:,} pairs, and the limit is {_MAX_PAIRS:,}. Give a part of it as a table.")
+    if (count := builder.info.splits.total_num_examples) > MAX_PAIRS:
+        raise HelixError(f"{name} has {count:,} pairs, and the limit is {MAX_PAIRS:,}. Give a part of it as a table.")
 
     def pairs(split: str) -> list[Pair]:
         batches = builder.as_dataset(split, read_config=tfds.ReadConfig(try_autocache=False)).batch(4096)
         rows = (row for batch in batches.as_numpy_iterator() for row in zip(batch[source], batch[target], strict=True))
         numbered = ((number, first.decode(), second.decode()) for number, (first, second) in enumerate(rows, 1))
-        return complete_pairs(numbered, f"{name}, {split}", unit="example")
+        return complete_rows(numbered, f"{name}, {split}", unit="example").pairs
 
     try:
         with tf.device("CPU"):
-            return (source, target), {split: pairs(split) for split in SUFFIXES if split in builder.info.splits}
+            return (source, target), {split: pairs(split) for split in SPLITS if split in builder.info.splits}
     except tf.errors.OpError:
         raise HelixError(f"TFDS's copy of {name} is damaged. Delete {builder.data_dir} and try again.") from None
 
@@ -77,7 +91,7 @@ def _build(builder: Any, name: str) -> None:
     import tensorflow_datasets as tfds
 
     if builder.name == TED.split("/")[0]:  # TFDS knows only the first address, but takes a file that is there already
-        _TED_ARCHIVE.fetch("give the archive, or a folder of its files, as --data")
+        _TED_ARCHIVE.fetch(_WITHOUT)
     downloads = storage.cache_folder() / "downloads"
     downloads.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=downloads) as unpacked, redirect_stdout(sys.stderr):

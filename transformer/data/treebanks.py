@@ -1,7 +1,6 @@
 """Gold word classes from Universal Dependencies treebanks, which give the clusters their names."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,11 +11,14 @@ from conllu.exceptions import ParseException
 from conllu.parser import parse_line
 
 from transformer.data.download import Download
+from transformer.data.files import File
 from transformer.data.text_files import read_lines
+from transformer.data.tokenizer import TUTORIAL, spelling
 from transformer.errors import HelixError
 from transformer.progress import say
 
 WORD_CLASSES = ("noun", "verb", "adjective", "adjuvant")
+NO_TAG = "_"  # CoNLL-U's mark for a word that nobody has tagged
 _CLASS_OF_TAG = {"NOUN": "noun", "PROPN": "noun", "VERB": "verb", "AUX": "verb", "ADJ": "adjective"}
 _TAGS = {*_CLASS_OF_TAG, "ADP", "ADV", "CCONJ", "DET", "INTJ", "NUM", "PART", "PRON", "PUNCT", "SCONJ", "SYM", "X"}
 _FIELDS = ("id", "form", "lemma", "upos", "_xpos", "_feats", "_head", "deprel")  # conllu leaves unknown names unparsed
@@ -50,17 +52,11 @@ _DOWNLOADS = [
 @dataclass(frozen=True)
 class TaggedWord:
     form: str  # as it is written in the sentence
-    tag: str  # universal part of speech, such as NOUN
+    tag: str  # universal part of speech, such as NOUN, or NO_TAG
     relation: str  # dependency relation to its head, such as nsubj
 
 
 Treebank = list[list[TaggedWord]]
-
-
-def normalise(form: str) -> str:
-    """A word as the tokenizer spells it: lower case, accents stripped."""
-    folded = unicodedata.normalize("NFKC", form).casefold()
-    return "".join(c for c in unicodedata.normalize("NFD", folded) if unicodedata.category(c) != "Mn")
 
 
 def word_class(tag: str) -> str:
@@ -68,12 +64,13 @@ def word_class(tag: str) -> str:
     return _CLASS_OF_TAG.get(tag, "adjuvant")
 
 
-def word_classes(sentences: Iterable[Sequence[TaggedWord]]) -> dict[str, str]:
-    """Each normalised form's class, by its commonest tag. A tie goes to the first tag in the alphabet."""
+def word_classes(sentences: Iterable[Sequence[TaggedWord]], tokenizer: str = TUTORIAL) -> dict[str, str]:
+    """Each word's class by its commonest tag, spelt as the tokenizer spells it. A tie goes by the alphabet."""
     tags: dict[str, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:
         for word in sentence:
-            tags[normalise(word.form)][word.tag] += 1
+            if word.tag != NO_TAG:
+                tags[spelling(word.form, tokenizer)][word.tag] += 1
     return {form: word_class(max(sorted(counts), key=counts.__getitem__)) for form, counts in tags.items()}
 
 
@@ -103,7 +100,7 @@ def _downloaded(languages: Sequence[str]) -> list[Path]:
 
 
 def _listed(folder: Path) -> list[Path]:
-    if files := sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ".conllu"):
+    if files := sorted(path for path in folder.glob("[!.]*") if File.at(path).name.suffix.lower() == ".conllu"):
         return files
     raise HelixError(f"--treebanks {folder} is not a folder with *.conllu files, such as {_DOWNLOADS[0].name}.")
 
@@ -125,6 +122,8 @@ def _read(path: Path) -> Treebank:
                 surface = None
     if not any(sentences):
         raise HelixError(f"{path} holds no sentence. Replace it, or take it out of the folder.")
+    if all(word.tag == NO_TAG for sentence in sentences for word in sentence):
+        raise HelixError(f"{path} has no word with a universal tag such as NOUN. Use a tagged treebank.")
     return [sentence for sentence in sentences if sentence]
 
 
@@ -135,6 +134,6 @@ def _token(line: str, where: str) -> conllu.Token:
         raise HelixError(f"{where}: this is not CoNLL-U ({error}). Mend the line, or get the file again.") from None
     if len(token) < len(_FIELDS) or token["id"] is None:
         raise HelixError(f"{where}: a word needs a number and ten cells with tabs between. Mend the line.")
-    if isinstance(token["id"], int) and token["upos"] not in _TAGS:
+    if isinstance(token["id"], int) and token["upos"] not in (*_TAGS, NO_TAG):
         raise HelixError(f"{where}: {token['upos']!r} is not a universal tag such as NOUN. Use a tagged treebank.")
     return token

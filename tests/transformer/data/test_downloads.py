@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from transformer.data import download as downloading
 from transformer.data import tfds_sets, treebanks
 from transformer.data.corpus import CorpusSpec, read_corpus
 from transformer.data.download import Download
@@ -40,13 +41,13 @@ SHA256 = hashlib.sha256(ARCHIVE).hexdigest()
 def server(tmp_path, monkeypatch):
     """An empty cache, addresses that fail in each way, and no way out to any other host."""
     asked, outside = [], []
-    pages = {"/good": ARCHIVE, "/cut": ARCHIVE, "/html": b"<html>For sale</html>", "/word": WORD}
+    pages = {"/good": ARCHIVE, "/cut": ARCHIVE, "/html": b"<html>For sale</html>", "/word": WORD, "/busy": ARCHIVE}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             asked.append(self.path)
             page = pages.get(self.path, b"")
-            self.send_response(200 if page else 404)
+            self.send_response(503 if self.path == "/busy" and asked.count("/busy") < 3 else 200 if page else 404)
             self.send_header("Content-Length", str(len(page)))
             self.end_headers()
             self.wfile.write(page[:100] if self.path == "/cut" else page)
@@ -61,6 +62,7 @@ def server(tmp_path, monkeypatch):
         return real(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    monkeypatch.setattr(downloading, "_WAITS", (0, 0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("HELIX_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("TFDS_DATA_DIR", str(tmp_path / "tensorflow_datasets"))
@@ -71,10 +73,11 @@ def server(tmp_path, monkeypatch):
         def address(name):
             return f"http://127.0.0.1:{deaf.getsockname()[1] if name == 'dead' else http.server_port}/{name}"
 
-        def download(*names):
-            return Download("ted.tar.gz", SHA256, [address(name) for name in names])
+        def download(*names, file="ted.tar.gz"):
+            return Download(file, SHA256, [address(name) for name in names])
 
-        monkeypatch.setattr(tfds_sets, "_TED_ARCHIVE", download("dead", "good"))
+        monkeypatch.setattr(tfds_sets, "_PT_EN_ARCHIVE", download("dead", "good"))
+        monkeypatch.setattr(tfds_sets, "_TED_ARCHIVE", download("dead", file="whole.tar.gz"))
         yield SimpleNamespace(address=address, download=download, asked=asked)
         http.shutdown()
     assert not outside
@@ -105,8 +108,20 @@ def test_the_first_good_address_is_used_once(server):
     assert download.fetch("").read_bytes() == ARCHIVE
 
 
+def test_only_what_may_pass_is_tried_again(server):
+    assert server.download("gone", "html", "cut", "busy").fetch("").read_bytes() == ARCHIVE
+    assert server.asked == ["/gone", "/html", "/cut", "/busy", "/cut", "/busy", "/cut", "/busy"]
+
+
+def test_the_whole_archive_serves_if_the_small_one_is_gone(server, tfds, monkeypatch):
+    monkeypatch.setattr(tfds_sets, "_PT_EN_ARCHIVE", server.download("gone"))
+    monkeypatch.setattr(tfds_sets, "_TED_ARCHIVE", server.download("good", file="whole.tar.gz"))
+    assert [len(read_corpus(CorpusSpec()).splits["train"]) for _ in range(2)] == [30, 30]
+    assert server.asked == ["/gone", "/good"]
+
+
 def test_with_no_good_address_the_user_learns_what_to_put_where(server, tfds, tmp_path, monkeypatch):
-    monkeypatch.setattr(tfds_sets, "_TED_ARCHIVE", server.download("dead", "gone", "html", "cut"))
+    monkeypatch.setattr(tfds_sets, "_PT_EN_ARCHIVE", server.download("dead", "gone", "html", "cut"))
     with pytest.raises(HelixError) as error:
         prepare(CorpusSpec())
     place = tmp_path / "cache/downloads/ted.tar.gz"
@@ -117,12 +132,14 @@ def test_with_no_good_address_the_user_learns_what_to_put_where(server, tfds, tm
     assert len(read_corpus(CorpusSpec()).splits["train"]) == 30
 
 
-def test_ted_comes_through_tfds_and_then_from_the_cache(server, tfds, tmp_path, monkeypatch, capsys):
+def test_ted_is_the_same_from_the_archive_from_tfds_and_from_the_cache(server, tfds, tmp_path, monkeypatch, capsys):
     first = prepare(CorpusSpec())
     assert (first.name, first.languages, len(first.train), len(first.test)) == ("ted_pt_en", ("pt", "en"), 30, 4)
     assert not capsys.readouterr().out
     assert first.fingerprint == read_corpus(CorpusSpec(str(tmp_path / "cache/downloads/ted.tar.gz"))).fingerprint
 
+    monkeypatch.setattr(tfds_sets, "_TED_ARCHIVE", server.download("dead"))  # which is the file in the cache
+    assert read_corpus(CorpusSpec(f"{tfds_sets.TED}:1.0.0")).fingerprint == first.fingerprint  # TFDS builds it
     monkeypatch.setenv("TFDS_DATA_DIR", str(tmp_path / "cache/tfds"))  # as if the tutorial had left it there
     monkeypatch.setenv("HELIX_CACHE", str(tmp_path / "empty"))
     assert ("action dev 0", "ação dev 0") in read_corpus(CorpusSpec(languages=("en", "pt"))).splits["validation"]

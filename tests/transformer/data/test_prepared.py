@@ -2,12 +2,14 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from tests import DATA
-from transformer.data import prepared
+from transformer import storage
+from transformer.data import vocabularies
 from transformer.data.corpus import CorpusSpec
 from transformer.data.prepared import Prepared, prepare
 from transformer.data.tokenizer import Tokenizer
@@ -28,12 +30,12 @@ def test_ids_spell_the_text_and_long_pairs_are_reported(spec, capsys):
     corpus = prepare(spec)
     assert (corpus.name, corpus.languages, corpus.train.source.lengths.max()) == ("homes", ("pt", "en"), 129)
     assert "which training cuts there: 1." in capsys.readouterr().err
-    decode = Tokenizer(corpus.target_vocabulary).decode
+    decode = Tokenizer(corpus.target_vocabulary, corpus.tokenizer).decode
     assert [decode(ids) for ids in corpus.validation.target] == [target for _, target in corpus.texts("validation")]
 
 
 def test_text_that_the_tokenizer_cannot_split_is_reported(spec, capsys):
-    Path(spec.data).write_text("pt\ten\n" + "".join(f"{'casa' * 30}\thouse {n}\n" for n in range(9)))
+    Path(spec.data).write_text("pt\ten\n" + "".join(f"{'casa' * (101 + n)}\thouse {n}\n" for n in range(9)))
     prepare(spec)
     assert "33% of the pt tokens are [UNK]" in capsys.readouterr().err
 
@@ -50,7 +52,7 @@ def test_a_cached_corpus_opens_without_tensorflow(spec):
 def test_the_cache_follows_the_file_and_mends_itself(spec, monkeypatch):
     first = prepare(spec)
     with monkeypatch.context() as patch:
-        patch.setattr(prepared, "learn_vocabulary", lambda _: pytest.fail("learned again"))
+        patch.setattr(vocabularies, "learn_vocabulary", lambda *_: pytest.fail("learned again"))
         assert prepare(CorpusSpec(spec.data, ("en", "pt"))).source_vocabulary == first.target_vocabulary
         (first.folder / "ids.npz").write_bytes(b"damaged")
         assert prepare(spec).train.source.ids.tolist() == first.train.source.ids.tolist()
@@ -75,10 +77,30 @@ def test_format_version_1_opens():
         prepare(CorpusSpec(str(STORED), ("beta", "alpha")))
 
 
+def test_format_version_2_opens_and_is_what_its_text_gives():
+    stored, fresh = (
+        prepare(CorpusSpec(str(DATA / "prepared_v2"))),
+        prepare(CorpusSpec(str(DATA / "own_corpus/pairs.tsv"))),
+    )
+    assert (stored.fingerprint, stored.tokenizer) == (fresh.fingerprint, "unicode")
+    assert stored.source_vocabulary == fresh.source_vocabulary
+    assert stored.train.source.ids.tolist() == fresh.train.source.ids.tolist()
+    with pytest.raises(HelixError, match="format version 2"):
+        storage.read_record(fresh.folder / "prepared.json", "prepared corpus", 1, "")
+
+
+def test_trust_is_not_remembered(spec):
+    Path(spec.data).write_text("pt\ten\n" + "".join(f"{n}\thouse {n}\n" for n in range(9)))
+    trusted = prepare(replace(spec, trust_alignment=True))
+    with pytest.raises(HelixError, match="ids"):
+        prepare(spec)
+    assert prepare(spec, [trusted.fingerprint]).folder == trusted.folder
+
+
 def test_a_newer_format_is_refused_by_name(tmp_path):
     record = json.loads((STORED / "prepared.json").read_bytes())
-    (tmp_path / "prepared.json").write_text(json.dumps(record | {"format_version": 2}))
-    with pytest.raises(HelixError, match="prepared corpus format version 2"):
+    (tmp_path / "prepared.json").write_text(json.dumps(record | {"format_version": 3}))
+    with pytest.raises(HelixError, match="prepared corpus format version 3"):
         prepare(CorpusSpec(str(tmp_path)))
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from transformer.data.treebanks import TaggedWord, load_treebanks, word_classes
+from transformer.data.treebanks import NO_TAG, TaggedWord, load_treebanks, word_classes
 from transformer.errors import HelixError
 
 
@@ -41,6 +41,19 @@ def test_a_word_takes_the_class_of_its_commonest_tag():
     }
 
 
+def test_words_that_differ_by_a_mark_are_two_words_to_the_unicode_tokenizer():
+    sentence = [TaggedWord("É", "AUX", "cop"), TaggedWord("e", "CCONJ", "cc"), TaggedWord("किताब", "NOUN", "obj")]
+    assert word_classes([sentence], "unicode") == {"é": "verb", "e": "adjuvant", "किताब": "noun"}
+
+
+def test_a_word_without_a_tag_stays_in_its_sentence_and_has_no_vote(tmp_path):
+    untagged = line(1, "País") + line(2, "país") + line(3, "novo")
+    (tmp_path / "pt_a.conllu").write_text(f"{untagged}\n{SENTENCE}", "utf-8")
+    treebank = load_treebanks(tmp_path, ["pt"])["pt"]
+    assert [word.tag for word in treebank[0]] == [NO_TAG] * 3
+    assert word_classes(treebank) == {"saiu": "verb", "do": "adjuvant", "pais": "noun"}
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -48,7 +61,8 @@ def test_a_word_takes_the_class_of_its_commonest_tag():
         ("", "holds no sentence"),
         ("<html>\n", "line 1: this is not CoNLL-U"),
         (SENTENCE + "5\tcut", "line 8: a word needs"),
-        (line(1, "casa"), "line 1: '_' is not a universal tag"),
+        (line(1, "casa"), "no word with a universal tag"),
+        (line(1, "casa", "NN"), "line 1: 'NN' is not a universal tag"),
     ],
 )
 def test_bad_treebanks(tmp_path, content, message):
