@@ -45,8 +45,8 @@ def command(
     translator = Translator(chosen)
     drawn, worded = {}, 0
     for number, translation in enumerate(itertools.chain.from_iterable(map(translator.translate, parts)), 1):
-        for cut in translator.cuts(translation):
-            say(f"Warning: line {number} {cut}")
+        for note in translator.notes(translation):
+            say(f"Warning: line {number} {note}")
         click.echo(translation.text.encode())  # bytes, so that the locale has no say
         worded += not translation.empty
         if attention and not translation.empty and worded <= MAX_DRAWN:

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import regex
 from sacrebleu.metrics import BLEU, CHRF
 
 from experiments.translation import Translator
 from transformer import storage
 from transformer.data.prepared import Prepared
 from transformer.data.sentences import END, Pairs, Sentences
+from transformer.data.tokenizer import TUTORIAL, UNICODE
+from transformer.data.words import is_unspaced, spelt
 from transformer.errors import HelixError
 from transformer.progress import say
 from transformer.training.checkpoints import Checkpoints
@@ -41,7 +44,7 @@ def evaluate(run: Run, prepared: Prepared) -> dict[str, Any]:
         "test_pairs": len(references),
         "test_sources_cut": sum(len(each.source) > translator.max_length for each in translations),
         "test_translations_cut": sum(int(each.target[-1] != END) for each in translations),
-        **text_scores([each.text for each in translations], references),
+        **text_scores([each.text for each in translations], references, run.tokenizer),
     }
     if unrounded := _float32_weights(run):
         weights.assign(weights.named_weights(translator.model), unrounded, run.folder)
@@ -61,15 +64,18 @@ def unseen_pairs(pairs: Pairs, training: Pairs) -> Pairs:
     return Pairs(*(Sentences.of([side[n] for n in kept]) for side in (pairs.source, pairs.target)))
 
 
-def text_scores(translations: Sequence[str], references: Sequence[str]) -> dict[str, Any]:
+def text_scores(translations: Sequence[str], references: Sequence[str], tokenizer: str = TUTORIAL) -> dict[str, Any]:
     """The references never pass through our tokenizer: they keep their accents, their rare words and their length.
 
     The model writes a space around each punctuation mark. sacreBLEU's `intl` splits both sides in much that way, while
     its default, `13a`, leaves apostrophes and hyphens inside words, and so counts the spacing as errors.
     """
+    if tokenizer == UNICODE:  # without invisible characters, such as the zero-width spaces between Khmer words
+        references = [spelt(text) for text in references]
+    unspaced = _unspaced_tokenizer(references)
     metrics = {
-        "test_bleu": BLEU(lowercase=True, tokenize="intl", force=True),  # force: the text is known to be spaced
-        "test_bleu_13a": BLEU(lowercase=True, tokenize="13a", force=True),
+        "test_bleu": BLEU(lowercase=True, tokenize=unspaced or "intl", force=True),  # force: no warning of spaced text
+        "test_bleu_13a": BLEU(lowercase=True, tokenize=unspaced or "13a", force=True),
         "test_chrf": CHRF(lowercase=True),
     }
     scores: dict[str, Any] = {}
@@ -77,6 +83,18 @@ def text_scores(translations: Sequence[str], references: Sequence[str]) -> dict[
         scores[name] = min(metric.corpus_score(translations, [references]).score, 100.0)  # rounding can pass 100
         scores[f"{name}_signature"] = str(metric.get_signature())
     return scores
+
+
+def _unspaced_tokenizer(references: Sequence[str]) -> str | None:
+    """sacreBLEU's tokenizer for a script without spaces, where any other would take a whole sentence for one word.
+
+    The text decides, since a corpus's languages may have any names.
+    """
+    text = " ".join(references)
+    letters = [letter for letter in text if letter.isalpha() and is_unspaced(letter)]
+    if len(letters) <= len(text.split()):  # a few quoted words
+        return None
+    return "zh" if len(regex.findall(r"\p{Han}", text)) > 0.9 * len(letters) else "char"
 
 
 def _float32_weights(run: Run) -> dict[str, np.ndarray] | None:

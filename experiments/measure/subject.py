@@ -164,9 +164,11 @@ class Subject:
     @cached_property
     def words(self) -> dict[str, WordTypes]:
         vocabularies = (self.prepared.source_vocabulary, self.prepared.target_vocabulary)
+        tagged = (self.treebanks.get(language, []) for language in self.prepared.languages)
+        classes = (word_classes(sentences, self.prepared.tokenizer) for sentences in tagged)
         return {
-            side: _words(self.text(side).ids, vocabulary, word_classes(self.treebanks.get(language, [])))
-            for side, vocabulary, language in zip(SIDES, vocabularies, self.prepared.languages, strict=True)
+            side: _words(self.text(side).ids, vocabulary, class_of)
+            for side, vocabulary, class_of in zip(SIDES, vocabularies, classes, strict=True)
         }
 
     def treebank(self, side: str) -> Treebank:

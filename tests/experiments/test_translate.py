@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,10 +11,13 @@ import pytest
 from click.testing import CliRunner
 
 from experiments import translation
+from experiments.api import Model
 from experiments.cli import main
 from experiments.cli import translate as command
 from experiments.publish import shipping
 from experiments.translation import Translator
+from tests import DATA
+from transformer.training.run import find_runs
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +82,28 @@ def test_emoji_and_the_names_of_markers_are_ordinary_text(translator):
     assert emoji.source.tolist() == [2, 1, 3]
     assert not {0, 2, 3} & set(marker.source[1:-1])
     assert emoji.text and marker.text
+
+
+def test_unknown_input_is_named_with_its_line(helix, pairs, toy_run):
+    source = pairs[0][0]
+    result = helix(source, f"{source} 🙂 寿 🙂")
+    [warning] = result.stderr.splitlines()
+    assert "line 2 " in warning and re.findall("'(.+?)'", warning) == ["🙂", "寿"]
+    with pytest.warns(UserWarning) as caught:
+        Model(toy_run).hidden_states(f"{source} 寿", "司")
+    assert [re.findall("'(.+?)'", str(each.message)) for each in caught] == [["寿", "司"]]
+
+
+def test_moses_escapes_are_named(helix):
+    assert "Moses escapes, such as &quot;" in helix("ela disse &quot; obrigado &quot; e saiu .").stderr
+
+
+@pytest.mark.parametrize(("version", "same"), [("runs_v1", False), ("runs_v2", True)])
+def test_a_stored_run_reads_text_as_its_corpus_was_read(version, same):
+    translator = Translator(find_runs(DATA / "own_corpus" / version)[0])
+    escaped, plain, bare = (translator.given(text, "").source.tolist() for text in ("&quot; avó", '" avó', '" avo'))
+    assert (escaped == plain) == (plain != bare) == same
+    assert translator.source.decode(translator.given("Avó", "").source) == ("avó" if same else "avo")
 
 
 def test_a_long_line_is_cut_with_a_warning_that_names_it(helix, pairs):

@@ -13,7 +13,7 @@ from experiments.measure.states import Tokens, read_states
 from experiments.measure.subject import Subject
 from transformer.data.sentences import END, START, UNK, Pairs, Sentences
 from transformer.data.tokenizer import Tokenizer
-from transformer.data.treebanks import TaggedWord
+from transformer.data.treebanks import NO_TAG, TaggedWord
 from transformer.errors import HelixError
 
 _FEWEST_WORDS = 30  # held out
@@ -52,7 +52,7 @@ def _table(subject: Subject) -> _Table:
     order = np.random.default_rng(subject.settings.seed).permutation(len(treebank))
     chosen = [treebank[index] for index in order[: 2 * subject.settings.sentences]]
     try:
-        tokenizer = Tokenizer(subject.prepared.source_vocabulary)
+        tokenizer = Tokenizer(subject.prepared.source_vocabulary, subject.prepared.tokenizer)
     except HelixError as error:
         raise TooLittleData(f"The treebank can't be tokenized. {error}") from None
     pieces = iter(tokenizer.encode([word.form for sentence in chosen for word in sentence]))
@@ -84,8 +84,10 @@ def _table(subject: Subject) -> _Table:
 def _probed(subject: Subject, table: _Table, field: str) -> Probed:
     names = [word.tag if field == "tag" else word.relation.partition(":")[0] for word in table.words]  # no subtypes
     labels, training = np.unique(names, return_inverse=True)[1], table.sentences % _HELD_OUT > 0
-    types = ambiguous(table.ids[training], labels[training]) if field == "tag" else table.ids[training]
-    asked = np.isin(table.ids, types)
+    labelled = np.array([name != NO_TAG for name in names], bool)
+    taught = training & labelled
+    types = ambiguous(table.ids[taught], labels[taught]) if field == "tag" else table.ids[taught]
+    asked = np.isin(table.ids, types) & labelled
     ids, labels, training = table.ids[asked], labels[asked], training[asked]
     if (count := np.count_nonzero(~training)) < _FEWEST_WORDS:
         raise TooLittleData(f"The {field} probe needs {_FEWEST_WORDS} held-out words, and the treebank gives {count}.")

@@ -14,6 +14,7 @@ from experiments.publish import shipping
 from experiments.translation import Translator
 from tests import ROOT
 from transformer.data.sentences import Pairs, Sentences
+from transformer.data.tokenizer import Tokenizer, learn_vocabulary
 from transformer.errors import HelixError
 from transformer.training.run import Run
 
@@ -84,6 +85,27 @@ def test_case_and_the_spacing_of_punctuation_are_forgiven():
 def test_what_the_model_cannot_spell_counts_against_it(written, meant):
     scores = text_scores([f"we went out for some {written}"], [f"we went out for some {meant}"])
     assert max(scores["test_bleu"], scores["test_bleu_13a"], scores["test_chrf"]) < 95
+
+
+@pytest.mark.parametrize(
+    ("sentence", "tokenizer"),
+    [
+        ("老师今天在这里买了3个面包。", "zh"),
+        ("先生は今日ここでパンを買います。", "char"),
+        ("ครูซื้อขนมปังที่นี่ วันนี้", "char"),
+        ("គ្រូ\u200bទិញ\u200bនំប៉័ង\u200bនៅ\u200bទីនេះ", "char"),
+        ("선생님은 오늘 여기서 빵을 삽니다.", "intl"),
+        ("शिक्षक आज यहाँ रोटी खरीदते हैं।", "intl"),
+        ("O médico já não quer 寿司 nem pão.", "intl"),
+    ],
+)
+def test_a_model_that_gets_every_token_right_scores_100_in_any_script(sentence, tokenizer):
+    wordpiece = Tokenizer(learn_vocabulary([sentence], "unicode"), "unicode")
+    ids = wordpiece.encode([sentence])[0]
+    scores = text_scores([wordpiece.decode(ids)], [sentence], "unicode")
+    assert (scores["test_bleu"], scores["test_chrf"]) == (100, 100)
+    assert f"tok:{tokenizer}|" in scores["test_bleu_signature"]
+    assert 50 < text_scores([wordpiece.decode(ids[:-2])], [sentence], "unicode")["test_bleu"] < 100
 
 
 def test_only_a_checkpoint_of_the_same_weights_is_compared(toy_run, tmp_path, capsys):
