@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, overload
 
-from experiments.study.presets import preset_config, preset_corpus
-from experiments.study.selection import choose_run
+from experiments.study.presets import preset_config
+from experiments.study.selection import choose_run, preset_corpus
 from experiments.translation import States, Translation, Translator
 from transformer.data.corpus import CorpusSpec
 from transformer.data.text_files import MAX_LINE
 from transformer.errors import HelixError
 from transformer.training import launch
-from transformer.training.run import Run
+from transformer.training.run import Run, stored_fingerprints
 
 
 class Model:
@@ -56,8 +56,8 @@ class Model:
         return self._translator.states(pair)
 
     def _warn(self, translation: Translation, name: str) -> None:
-        for cut in self._translator.cuts(translation):
-            warnings.warn(f"{name} {cut}", stacklevel=3)
+        for note in self._translator.notes(translation):
+            warnings.warn(f"{name} {note}", stacklevel=3)
 
 
 def load(run: Path | str | None = None) -> Model:
@@ -80,8 +80,10 @@ def train(
     if not isinstance(combiner, str | None):
         raise HelixError(f"Give the combiner by its name, as 'module:Class', and not as {combiner!r}.")
     config = preset_config(preset, combiner, w, seed, epochs, max_steps)
-    prepared = preset_corpus(preset, CorpusSpec(None if data is None else str(data)))
-    return Model(launch.train(config, prepared, Path(runs).expanduser()))
+    runs = Path(runs).expanduser()
+    spec = CorpusSpec(None if data is None else str(data))
+    prepared = preset_corpus(preset, spec, stored_fingerprints(runs, [config]))
+    return Model(launch.train(config, prepared, runs))
 
 
 def _checked(sentences: Iterable[Any]) -> list[str]:

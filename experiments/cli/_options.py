@@ -41,15 +41,23 @@ def corpus(command: Command) -> Command:
 
     @click.option(
         "--data",
-        help="The corpus: a folder, the TED archive, a prepared folder, a TSV or CSV file, a text file, a TFDS name, "
-        "or toy. [default: the run's corpus; for a new run, TED or the toy preset's]",
+        help="The corpus: a folder, a tar or zip archive, a table (TSV, CSV, JSON Lines, Parquet, TMX), a text file, a "
+        "prepared folder, a TFDS name, or toy. [default: the run's corpus; for a new run, TED or the toy preset's]",
     )
     @click.option("--target-data", help="The translations of the text file in --data, line by line.")
     @click.option("--languages", metavar="SOURCE,TARGET", help="Such as en,pt.")
     @click.option("--columns", metavar="SOURCE,TARGET", help="A table's two columns, by name or number.")
+    @click.option(
+        "--trust-alignment",
+        is_flag=True,
+        help="Take pairs that look out of line, or like ids, once you have read them.",
+    )
     @functools.wraps(command)
-    def with_spec(data: str | None, target_data: str | None, languages: str, columns: str, **others: Any) -> Any:
-        return command(corpus=CorpusSpec(data, _pair(languages), _pair(columns), target_data), **others)
+    def with_spec(
+        data: str | None, target_data: str | None, languages: str, columns: str, trust_alignment: bool, **others: Any
+    ) -> Any:
+        spec = CorpusSpec(data, _pair(languages), _pair(columns), target_data, trust_alignment)
+        return command(corpus=spec, **others)
 
     return with_spec
 

@@ -3,7 +3,8 @@ import os
 import click
 
 from experiments.cli import _options as options
-from experiments.study.presets import preset_config, preset_corpus
+from experiments.study.presets import preset_config
+from experiments.study.selection import preset_corpus
 from transformer import runtime
 from transformer.data.corpus import CorpusSpec
 

@@ -1,7 +1,8 @@
 import click
 
 from experiments.cli import _options as options
-from experiments.study.presets import preset_config, preset_corpus
+from experiments.study.presets import preset_config
+from experiments.study.selection import preset_corpus
 from transformer.data.corpus import CorpusSpec
 
 

@@ -5,13 +5,13 @@ import click
 from experiments.cli import _options as options
 from experiments.publish import shipping
 from experiments.study import selection
-from experiments.study.presets import preset_config, preset_corpus
+from experiments.study.presets import preset_config
 from experiments.study.study import Study
 from transformer import runtime
 from transformer.data.corpus import CorpusSpec
 from transformer.progress import say
 from transformer.training.launch import train
-from transformer.training.run import Run, find_runs
+from transformer.training.run import Run, find_runs, stored_fingerprints
 
 
 @click.command("reproduce")
@@ -46,7 +46,8 @@ def command(
         runs = runs or options.RUNS
     found = find_runs(runs or shipping.PUBLISHED)
     if runs and preset == "toy" and not any(run.finished and run.config.preset == preset for run in found):
-        found.append(train(preset_config(preset), preset_corpus(preset, corpus), runs))
+        config = preset_config(preset)
+        found.append(train(config, selection.preset_corpus(preset, corpus, stored_fingerprints(runs, [config])), runs))
     study = selection.study_of(found, runs, preset, corpus)
 
     parts = {part for entry in entries for part in entry.parts} if figure else None

@@ -4,12 +4,14 @@ from typing import Any
 import click
 
 from experiments.cli import _options as options
-from experiments.study.presets import PAPER_W, preset_config, preset_corpus
+from experiments.study.presets import PAPER_W, preset_config
+from experiments.study.selection import preset_corpus
 from transformer import runtime
 from transformer.config import COMBINERS
 from transformer.data.corpus import CorpusSpec
 from transformer.progress import say
 from transformer.training.launch import train
+from transformer.training.run import stored_fingerprints
 
 
 @click.command("train")
@@ -33,4 +35,5 @@ def command(corpus: CorpusSpec, runs: Path, device: str, threads: int | None, **
     if settings["w"] not in (None, config.model.w):
         say(f"The combiner {config.model.combiner} has no w, so --w is left out.")
     runtime.choose(device, threads)
-    click.echo(train(config, preset_corpus(config.preset, corpus), runs).folder)
+    prepared = preset_corpus(config.preset, corpus, stored_fingerprints(runs, [config]))
+    click.echo(train(config, prepared, runs).folder)

@@ -3,8 +3,6 @@
 from dataclasses import replace
 
 from transformer.config import ModelConfig, RunConfig, TrainingConfig
-from transformer.data.corpus import CorpusSpec
-from transformer.data.prepared import Prepared, prepare
 from transformer.errors import HelixError
 
 PRESETS = {
@@ -50,8 +48,3 @@ def preset_config(
     return RunConfig(
         preset, seed, model, replace(base.training, epochs=epochs, max_steps=max_steps, precision=precision)
     )
-
-
-def preset_corpus(preset: str, spec: CorpusSpec) -> Prepared:
-    """The corpus that was asked for, or else the preset's: the generated grammar for toy, and TED for the others."""
-    return prepare(replace(spec, data="toy") if preset == "toy" and spec.data is None else spec)

@@ -1,5 +1,6 @@
 """Which runs and which corpus a command means. The rules are fixed, so that no run is picked for its results."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -35,7 +36,7 @@ def study_of(found: list[Run], folder: Path | None, preset: str | None, spec: Co
         return Study.of(runs, model if model in runs else None)
     candidates = runs
     if len({run.fingerprint for run in runs}) > 1 and spec != CorpusSpec():
-        wanted = prepare(spec).fingerprint
+        wanted = prepare(spec, {run.fingerprint for run in runs}, shipping.PUBLISHED).fingerprint
         candidates = [run for run in runs if run.fingerprint == wanted] or runs
     study = Study.of(runs, min(candidates, key=rank))
     if len(runs) > 1:
@@ -60,6 +61,16 @@ def check_published_model(run: Run) -> None:
         )
 
 
+def preset_corpus(preset: str, spec: CorpusSpec, stored: Collection[str] = ()) -> Prepared:
+    """The corpus that was asked for, or else the preset's: the generated grammar for toy, and TED for the others.
+
+    `stored` are the fingerprints of runs that are to go on, which keep their own split and tokenizer.
+    """
+    if preset == "toy" and spec.data is None:
+        spec = replace(spec, data="toy")
+    return prepare(spec, stored, shipping.PUBLISHED)
+
+
 def corpus_of(run: Run, spec: CorpusSpec) -> Prepared:
     """The corpus that was asked for, which must be the run's, or else the run's own from the cache."""
     if spec == CorpusSpec():
@@ -69,10 +80,13 @@ def corpus_of(run: Run, spec: CorpusSpec) -> Prepared:
             spec = replace(spec, data="toy")
         elif run.corpus_name != TED_NAME:
             raise HelixError(f"The corpus of {run.name}, {run.corpus_name}, is not in the cache. Give it as --data.")
-    prepared = prepare(spec)
-    if not spec.languages and prepared.languages != run.languages:
+    if spec.data is None:
+        spec = replace(spec, languages=spec.languages or run.languages)
+    prepared = None
+    if not spec.languages:  # the run's own direction first, since preparing the other would take minutes
         with suppress(HelixError):
-            prepared = prepare(replace(spec, languages=run.languages))
+            prepared = prepare(replace(spec, languages=run.languages), [run.fingerprint], shipping.PUBLISHED)
+    prepared = prepared or prepare(spec, [run.fingerprint], shipping.PUBLISHED)
     run.check_corpus(prepared)
     return prepared
 

@@ -7,13 +7,14 @@ from typing import Any
 
 from experiments.jobs import Pool
 from experiments.jobs.job import environment
-from experiments.study.presets import preset_config, preset_corpus
+from experiments.study.presets import preset_config
+from experiments.study.selection import preset_corpus
 from transformer import runtime
 from transformer.config import RunConfig
 from transformer.data.corpus import CorpusSpec
 from transformer.data.prepared import Prepared
 from transformer.errors import HelixError
-from transformer.training.run import find_runs
+from transformer.training.run import find_runs, stored_fingerprints
 
 W_GRID = (0.03, 0.1, 0.3, 0.5, 1.0, 2.0)
 COMPARED = ("add", "weighted", "linear-add")
@@ -49,4 +50,4 @@ def check_and_prepare(configs: Sequence[RunConfig], corpus: CorpusSpec, runs: Pa
             from transformer.combiners import make_combiner
 
             make_combiner(model)
-        return preset_corpus(configs[0].preset, corpus)
+        return preset_corpus(configs[0].preset, corpus, stored_fingerprints(runs, configs))
