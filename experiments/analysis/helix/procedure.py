@@ -115,17 +115,18 @@ def _judged(states: np.ndarray, places: np.ndarray) -> _Curve | HelixResult:
     if (count := len(states)) < MIN_POSITIONS:
         return HelixResult("inconclusive", f"The test needs {MIN_POSITIONS} positions, and the curve has {count}.")
     states, places = states[judged_rows(count)], places[judged_rows(count)]
-    if np.ptp(states, axis=0).max() <= 1e-12 * max(states.max(), -states.min()):
+    if (extent := np.ptp(states, axis=0).max()) <= 1e-12 * max(states.max(), -states.min()):
         return HelixResult("not a helix", "The states are the same at every position.")
     unit = states - states.mean(axis=0)
-    unit /= (size := float(np.linalg.norm(unit)))
+    unit /= extent  # first, so that squares neither overflow nor vanish
+    unit /= (length := np.linalg.norm(unit))
     wide = unit.shape[1] > len(unit)
     variances, directions = np.linalg.eigh(unit @ unit.T if wide else unit.T @ unit)  # far quicker than an SVD
     scores = (directions * np.sqrt(variances.clip(0)) if wide else unit @ directions)[:, ::-1]
     if squares(scores[:, 1:]) < 1e-10:
         return HelixResult("not a helix", "The curve is a straight line.")
     scores = np.pad(scores, ((0, 0), (0, max(COMPONENTS - scores.shape[1], 0))))
-    return _Curve(states, places, (places - places[0]) / np.ptp(places), scores, size)
+    return _Curve(states, places, (places - places[0]) / np.ptp(places), scores, float(extent * length))
 
 
 def _fitted(curve: _Curve) -> tuple[Fits, np.ndarray]:

@@ -46,6 +46,13 @@ def test_the_result_ignores_rotation_width_offset_and_scale():
         assert second.evidence[name] == pytest.approx(first.evidence[name], rel=1e-3)
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_values_whose_squares_are_out_of_range_give_the_same_helix(scale):
+    result = helix_test(scale * helix())
+    assert result.verdict == "helix"
+    assert (result.period, result.radius / scale) == pytest.approx((20, 2), rel=1e-4)
+
+
 @pytest.mark.parametrize(
     ("radius", "taper"), [(1 - 0.7 * T / 79, 0.33), (1 - 0.6 * (T / 39.5 - 1) ** 2, 0.46)], ids=["cone", "spindle"]
 )
