@@ -15,6 +15,7 @@ _COLUMNS = {"period": ".1f", "turns": ".2f", "top_three": ".0%", "noise_share": 
 @click.option("--model", metavar="NAME", help="A Hugging Face model, by its hub name or folder, in place of STATES.")
 @click.option("--text", type=options.FILE, help="For --model: one long sentence or passage on each line.")
 @click.option("--sentences", type=click.IntRange(1), help="For --model: the most lines to average. [default: 1000]")
+@options.device
 @click.option("--first", type=click.IntRange(0), default=1, help="The first position that counts; 0 is the start.")
 @click.option(
     "--last",
@@ -23,12 +24,13 @@ _COLUMNS = {"period": ".1f", "turns": ".2f", "top_three": ".0%", "noise_share": 
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON, in place of the table.")
 @click.option("--out", type=options.FOLDER, help="Where the figures and probe.json go. [default: build/probe/NAME]")
-@click.option("--figures/--no-figures", default=True, help="Draw each layer's PCA panels.")
+@click.option("--figures/--no-figures", default=True, help="Draw each layer's average sentence.")
 def command(
     states: Path | None,
     model: str | None,
     text: Path | None,
     sentences: int | None,
+    device: str,
     first: int,
     last: int | None,
     as_json: bool,
@@ -37,7 +39,7 @@ def command(
 ) -> None:
     """Look for a helix in each layer of your own model.
 
-    STATES is an .npz file of named (sentences, positions, width) arrays, with `lengths` if they are padded.
+    STATES is an .npz file of named (sentences, positions, width) arrays, with `mask` or `lengths` if they are padded.
     """
     from experiments.probe.archive import probe_archive
     from experiments.probe.huggingface import probe_model
@@ -45,13 +47,15 @@ def command(
     from figures.extra import probe as drawing
     from transformer import storage
 
-    if states and not (model or text or sentences):
+    if states and not (model or text or sentences or device == "gpu"):
         source, stem, layers = states.name, states.stem, probe_archive(states, Window(first, last))
     elif model and text and not states:
         source, stem = f"{model}, on {text.name}", Path(model).name
-        layers = probe_model(model, text, Window(first, last), sentences or 1000)
+        layers = probe_model(model, text, Window(first, last), sentences or 1000, device)
     else:
-        raise click.UsageError("Give either an .npz file, or --model and --text. --sentences goes with --model.")
+        raise click.UsageError(
+            "Give either an .npz file, or --model and --text. --sentences and a GPU go with --model."
+        )
 
     out = out or Path("build", "probe", drawing.file_stem(stem))
     results = {name: layer.to_json() | {"figure": None} for name, layer in layers.items()}
@@ -62,7 +66,7 @@ def command(
     record = json.dumps(results, indent=1, allow_nan=False)
     storage.write_text(out / "probe.json", record + "\n")
     click.echo(record if as_json else _table([(drawing.shown(name), result) for name, result in results.items()]))
-    say(f"Wrote probe.json{' and the figures' * figures} to {out}")
+    say(f"Wrote probe.json{' and the figures' if figures else ''} to {out}")
 
 
 def _table(results: list[tuple[str, dict[str, Any]]]) -> str:

@@ -6,21 +6,21 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
 
-from experiments.probe.layers import Layer, RunningAverage, Window
+from experiments.probe import padding
+from experiments.probe.layers import Layer, RunningAverage, Window, enough_memory
 from transformer.errors import HelixError
 from transformer.progress import progress, say
 
 _MAX_ARRAY_BYTES, _MAX_BYTES = 2**33, 2**37  # uncompressed
 _MAX_ARRAYS, _MAX_WIDTH, _MAX_TOKENS = 1000, 2**15, 10**8
-_BATCH_VALUES = 2**20
-_REPEATS = 3  # real text can end in a few equal tokens, such as dots
-_HOW = "Save the states with numpy.savez('states.npz', layer1=states1, layer2=states2, lengths=lengths)."
+_HOW = "Save the states with numpy.savez('states.npz', layer1=states1, layer2=states2, mask=mask)."
 
 
 class _Header(NamedTuple):
@@ -30,27 +30,37 @@ class _Header(NamedTuple):
     source: str  # what messages call the array
 
 
+class _Tokens(NamedTuple):
+    """Where each sentence's real tokens lie."""
+
+    lengths: np.ndarray
+    starts: np.ndarray | None  # None if only the lengths were given
+
+
 def probe_archive(path: Path, window: Window) -> dict[str, Layer]:
     with _reading(f"{path} is not a whole .npz archive"):
         archive = zipfile.ZipFile(path)
     with archive:
         headers = _headers(archive, path)
-        lengths_header = headers.pop("lengths", None)
+        lengths = headers.pop("lengths", None)
+        mask = headers.pop("mask") if "mask" in headers and len(headers["mask"].shape) < 3 else None
         if not headers:
             raise HelixError(f"{path} holds no hidden states. {_HOW}")
         for header in headers.values():
-            _check_shape(header)
-        lengths = None if lengths_header is None else _lengths(archive, lengths_header, headers)
+            _check_states(header)
+        tokens = None if lengths is None else _Tokens(_lengths(archive, lengths, headers), None)
+        if mask is not None:
+            tokens = _masked(archive, mask, headers, tokens)
         positions = {
-            name: window.choose(np.array([header.shape[1]]) if lengths is None else lengths, header.source)
+            name: window.choose(np.array([header.shape[1]]) if tokens is None else tokens.lengths, header.source)
             for name, header in headers.items()
         }
-        layers = {
-            name: _average(_read(archive, header), lengths, positions[name], header.source).examine(header.source)
-            for name, header in progress(headers.items(), "Probing", unit="array")
-        }
-    if lengths is None:
-        say(f"{path} has no `lengths`, so every position is taken to hold a real token.")
+        layers = {}
+        for name, header in progress(headers.items(), "Probing", unit="array"):
+            with enough_memory(header.source):
+                layers[name] = _probe(_read(archive, header), tokens, positions[name], header.source)
+    if tokens is None:
+        say(f"{path} has no `mask` or `lengths`, so every position is taken to hold a real token.")
     return layers
 
 
@@ -77,7 +87,7 @@ def _headers(archive: zipfile.ZipFile, path: Path) -> dict[str, _Header]:
         with _reading(f"{source} is not a NumPy array"), archive.open(member) as file:
             read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
             shape, _, dtype = read_header(file)
-        if dtype.kind not in "fiu":
+        if dtype.kind not in "fiub":
             raise HelixError(
                 f"{source} has the type {dtype}, and must hold floats or integers. Convert it to float32; pad "
                 "sentences of unequal length into one array, and add their `lengths`."
@@ -97,13 +107,15 @@ def _read(archive: zipfile.ZipFile, header: _Header) -> np.ndarray:
         return npy.read_array(file, allow_pickle=False)
 
 
-def _check_shape(header: _Header) -> None:
+def _check_states(header: _Header) -> None:
     shape, problem = header.shape, f"{header.source} has the shape {header.shape}"
     if len(shape) != 3:
         raise HelixError(
             f"{problem}, not (sentences, positions, width). Save one such array for each layer, and nothing else but "
-            "`lengths`. For a single curve, save curve[None]."
+            "`mask` or `lengths`. For a single curve, save curve[None]."
         )
+    if header.dtype.kind == "b":
+        raise HelixError(f"{header.source} holds truth values, not states. A `mask` is (sentences, positions).")
     if shape[0] < 1 or shape[2] < 3:
         raise HelixError(f"{problem}. In (sentences, positions, width), it needs a sentence and a width of 3 or more.")
     if shape[2] > _MAX_WIDTH or shape[0] * shape[1] > _MAX_TOKENS:
@@ -114,13 +126,13 @@ def _check_shape(header: _Header) -> None:
 
 
 def _lengths(archive: zipfile.ZipFile, header: _Header, layers: dict[str, _Header]) -> np.ndarray:
-    remedy = "Give the number of real tokens in each sentence, such as attention_mask.sum(axis=1)."
+    remedy = "Give the number of real tokens in each sentence, such as attention_mask.sum(axis=1), or give `mask`."
     for name, layer in layers.items():
         if header.shape != layer.shape[:1]:
             raise HelixError(
                 f"{header.source} has the shape {header.shape}, and {name!r} has {layer.shape[0]:,} sentences. {remedy}"
             )
-    lengths = _read(archive, header)
+    lengths = _read(archive, header) + 0  # as numbers, if they are truth values
     name, most = min(((name, layer.shape[1]) for name, layer in layers.items()), key=lambda item: item[1])
     wrong = np.flatnonzero(~((lengths >= 0) & (lengths <= most) & (lengths == lengths.round())))
     if len(wrong):
@@ -131,32 +143,49 @@ def _lengths(archive: zipfile.ZipFile, header: _Header, layers: dict[str, _Heade
     return lengths.astype(int)
 
 
-def _average(states: np.ndarray, lengths: np.ndarray | None, positions: range, source: str) -> RunningAverage:
-    average = RunningAverage(positions, states.shape[2])
-    step = max(1, _BATCH_VALUES // states[0].size)
-    for start in range(0, len(states), step):
-        batch = states[start : start + step]
-        real = np.full(len(batch), states.shape[1]) if lengths is None else lengths[start : start + step]
-        broken = ~np.isfinite(batch).all(axis=2) & (np.arange(states.shape[1]) < real[:, None])
-        if broken.any():
-            sentence, position = np.argwhere(broken)[0]
+def _masked(archive: zipfile.ZipFile, header: _Header, layers: dict[str, _Header], given: _Tokens | None) -> _Tokens:
+    for name, layer in layers.items():
+        if header.shape != layer.shape[:2]:
             raise HelixError(
-                f"{source} holds NaN or infinity in sentence {start + sentence}, at position {position}. If that is "
-                "padding, put it last and let `lengths` leave it out. If float16 overflowed, save float32."
+                f"{header.source} has the shape {header.shape}, and {name!r} has {layer.shape[:2]} sentences and "
+                "positions. Save the attention mask that the states were made with."
             )
-        average.add(batch[real >= positions.stop])
-    if lengths is None:
-        _refuse_padding(states, step, source)
-    return average
-
-
-def _refuse_padding(states: np.ndarray, step: int, source: str) -> None:
-    """A sentence looks padded if it ends in zeros, or repeats its last state more often than another sentence does."""
-    same = [(batch == batch[:, -1:]).all(axis=2) for batch in np.split(states, range(step, len(states), step))]
-    tail = np.logical_and.accumulate(np.concatenate(same)[:, ::-1], axis=1).sum(axis=1)
-    zeros = ~states[:, -1].any(axis=1) & (tail < states.shape[1])
-    if len(padded := np.flatnonzero(zeros | (tail > tail.min() + _REPEATS))):
+    starts, lengths = padding.starts_and_lengths(_read(archive, header), header.source)
+    if given is not None and len(wrong := np.flatnonzero(given.lengths != lengths)):
         raise HelixError(
-            f"{source} looks padded: sentence {padded[0]} ends in zeros or in one repeated state. Padding can pass "
-            "for a helix's axis, so add `lengths`, the number of real tokens in each sentence."
+            f"{header.source} has {lengths[wrong[0]]} real tokens in sentence {wrong[0]}, and `lengths` has "
+            f"{given.lengths[wrong[0]]}. Save only the one that is right."
         )
+    return _Tokens(lengths, starts)
+
+
+def _probe(states: np.ndarray, tokens: _Tokens | None, positions: range, source: str) -> Layer:
+    count, columns, _ = states.shape
+    lengths, starts = tokens or (np.full(count, columns), np.zeros(count, int))
+    if starts is None:
+        if first := padding.comes_first(states, lengths):
+            say(f"{source} is padded at the start, so positions count from each sentence's first real token.")
+        starts = columns - lengths if first else np.zeros(count, int)
+    _check_finite(states, starts, lengths, source)
+    if tokens is None:
+        padding.refuse_if_plainly_padded(states, source)
+
+    average = RunningAverage(positions, states.shape[2])
+    average.add(states[row, starts[row] :] for row in np.flatnonzero(lengths >= positions.stop))
+    layer = average.examine(source)
+    if tokens is None and layer.helix.verdict == "helix" and padding.could_be_the_axis(states, layer.helix):
+        reason = f"The average coils, but a growing share of padding could explain its axis. To tell, {padding.REMEDY}."
+        return replace(layer, helix=replace(layer.helix, verdict="inconclusive", reason=reason))
+    return layer
+
+
+def _check_finite(states: np.ndarray, starts: np.ndarray, lengths: np.ndarray, source: str) -> None:
+    for rows in padding.batches(states):
+        position = np.arange(states.shape[1]) - starts[rows, None]
+        broken = ~np.isfinite(states[rows]).all(axis=2) & (position >= 0) & (position < lengths[rows, None])
+        if broken.any():
+            sentence, column = np.argwhere(broken)[0]
+            raise HelixError(
+                f"{source} holds NaN or infinity in sentence {rows.start + sentence}, at position {column}. If that is "
+                "padding, let `mask` leave it out. If float16 overflowed, save float32."
+            )

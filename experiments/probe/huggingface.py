@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.probe.layers import Layer, RunningAverage, Window
+from experiments.probe.layers import Layer, RunningAverage, Window, enough_memory
 from transformer.data.text_files import read_lines
 from transformer.errors import HelixError
 from transformer.progress import progress, say
@@ -15,10 +15,11 @@ from transformer.progress import progress, say
 _PAPER_TOKENS = 80
 _BATCH_TOKENS = 1024
 _LINES_AT_ONCE = 1000
+_TOO_LARGE = "doesn't fit in the GPU's memory. Use --device cpu."
 
 
-def probe_model(name: str, text: Path, window: Window, sentences: int) -> dict[str, Layer]:
-    """`name` is a model on the hub or a folder. At most `sentences` lines are averaged."""
+def probe_model(name: str, text: Path, window: Window, sentences: int, device: str = "auto") -> dict[str, Layer]:
+    """`name` is a model on the hub or a folder. At most `sentences` lines are averaged, on "auto", "cpu" or "gpu"."""
     lines = [" ".join(words) for line in read_lines(text) if (words := line.split())]
     if not lines:
         raise HelixError(f"{text} has no text. Put one long sentence or passage on each line.")
@@ -26,17 +27,19 @@ def probe_model(name: str, text: Path, window: Window, sentences: int) -> dict[s
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise HelixError(f"{name} has no vocabulary. Save the tokenizer beside the model, with save_pretrained.")
     ids, positions = long_lines(tokenizer, lines, window, sentences, str(text))
-    model = _model(name, ids.shape[1])
+    model = _model(name, ids.shape[1], device)
     say(f"Averaging {len(ids):,} of the {len(lines):,} lines, over positions {positions[0]} to {positions[-1]}.")
 
     averages: dict[str, RunningAverage] = {}
     step = max(1, _BATCH_TOKENS // ids.shape[1])
     for start in progress(range(0, len(ids), step), "Reading", unit="batch"):
         for layer, states in _hidden_states(model, name, ids[start : start + step]):
-            if layer not in averages:
-                averages[layer] = RunningAverage(positions, states.shape[2])
-            averages[layer].add(states)
-    return {layer: average.examine(f"{layer} of {name}") for layer, average in averages.items()}
+            with enough_memory(name):
+                if layer not in averages:
+                    averages[layer] = RunningAverage(positions, states.shape[2])
+                averages[layer].add(states)
+    with enough_memory(name):
+        return {layer: average.examine(f"{layer} of {name}") for layer, average in averages.items()}
 
 
 def long_lines(tokenizer: Any, lines: list[str], window: Window, most: int, source: str) -> tuple[np.ndarray, range]:
@@ -84,8 +87,12 @@ def _load(kind: str, name: str, **options: Any) -> Any:
         ) from None
 
 
-def _model(name: str, tokens: int) -> Any:
+def _model(name: str, tokens: int, device: str) -> Any:
     import torch
+
+    on_gpu = device != "cpu" and torch.cuda.is_available()
+    if device == "gpu" and not on_gpu:
+        raise HelixError("--device gpu was asked for, and torch finds no CUDA GPU. Install torch for CUDA, or use cpu.")
 
     # Eager attention, since a model's config may otherwise name a kernel to download.
     options = {"use_safetensors": True, "attn_implementation": "eager", "dtype": "float32", "output_loading_info": True}
@@ -99,7 +106,10 @@ def _model(name: str, tokens: int) -> Any:
         raise HelixError(
             f"{name} takes {most} tokens, and the lines have {tokens} with markers. Give a smaller --last."
         )
-    return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    try:
+        return model.to("cuda" if on_gpu else "cpu").eval()
+    except torch.OutOfMemoryError:
+        raise HelixError(f"{name} {_TOO_LARGE}") from None
 
 
 def _hidden_states(model: Any, name: str, batch: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
@@ -119,6 +129,8 @@ def _hidden_states(model: Any, name: str, batch: np.ndarray) -> Iterator[tuple[s
         layers = {f"{side}.{n}": states for side, key in stacks.items() for n, states in enumerate(output[key])}
         if any(states.shape[:-1] != ids.shape for states in layers.values()):
             raise ValueError("its layers don't keep one state for each token")
+    except torch.OutOfMemoryError:
+        raise HelixError(f"{name} {_TOO_LARGE}") from None
     except Exception as error:  # each architecture refuses in its own way
         raise HelixError(
             f"{name} gave no hidden states for lines of {ids.shape[1]} tokens ({_gist(error)}). It must be a text "

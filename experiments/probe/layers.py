@@ -1,13 +1,22 @@
 """Which sentences and positions count, and what is found in one layer's average sentence."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from experiments.analysis.decomposition import join_halves
 from experiments.analysis.errors import TooLittleData
-from experiments.analysis.helix import MAX_POSITIONS, MIN_POSITIONS, HelixResult, helix_test
+from experiments.analysis.helix import (
+    MAX_POSITIONS,
+    MIN_POSITIONS,
+    AxisView,
+    HelixResult,
+    axis_view,
+    helix_test,
+    judged_rows,
+)
 from experiments.analysis.pca import Components, curve_pca
 from transformer.errors import HelixError
 
@@ -48,13 +57,18 @@ class Window:
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """What was found in one layer."""
+    """What was found in one layer. Like the helix test, its PCA and noise leave out the ends, where markers lie."""
 
     positions: range
     sentences: int
     helix: HelixResult
     components: Components | None  # None if the average is the same at every position
     noise_share: float | None  # None without components, or with one sentence
+    view: AxisView | None  # None if no helix was fitted
+
+    @property
+    def judged_positions(self) -> range:
+        return self.positions[judged_rows(len(self.positions))]
 
     def to_json(self) -> dict[str, Any]:
         return self.helix.to_json() | {
@@ -67,31 +81,61 @@ class Layer:
 
 
 class RunningAverage:
-    """One layer's average sentence, summed batch by batch in two halves, whose difference shows the noise."""
+    """One layer's average sentence, summed in two halves of the sentences, whose difference shows the noise."""
 
     def __init__(self, positions: range, width: int) -> None:
         self.positions = positions
-        self.sums = np.zeros((len(positions), 2, width))
-        self.counts = np.zeros(2, int)
+        self.sums = [np.zeros((len(positions), width)) for _ in range(2)]
+        self.sentences = 0
 
-    def add(self, states: np.ndarray) -> None:
-        """`states` is (sentences, positions, width), and each sentence is real up to the last position that counts."""
-        window, seen = states[:, self.positions.start : self.positions.stop], self.counts.sum()
-        for half in (0, 1):
-            part = window[(half + seen) % 2 :: 2]
-            self.sums[:, half] += part.sum(axis=0, dtype=np.float64)
-            self.counts[half] += len(part)
+    def add(self, sentences: Iterable[np.ndarray]) -> None:
+        """Each is (positions, width), and real from its first row to the last position that counts."""
+        for states in sentences:
+            self.sums[self.sentences % 2] += states[self.positions.start : self.positions.stop]
+            self.sentences += 1
 
     def examine(self, source: str) -> Layer:
-        means = (self.sums / self.counts.clip(1)[:, None]).reshape(-1, self.sums.shape[2])
-        if not np.abs(means).max() < _LARGEST:
+        """This uses the sums up: at the largest size allowed, each takes half a GiB."""
+        if not all(half.min() > -_LARGEST and half.max() < _LARGEST for half in self.sums):
             raise HelixError(f"{source} holds NaN, or values above {_LARGEST:g}. Check the model for overflow.")
-        means = np.pad(means, ((2, 0), (0, 0)))  # an AverageSentence starts with a row that its noise share leaves out
-        average = join_halves(means, np.tile(self.counts, len(means) // 2))
-        curve, sentences = average.curve[1:], int(self.counts.sum())
+        rows = judged_rows(len(self.positions))
+        curve, noise = self._curve_and_noise(rows)
         helix = helix_test(curve, self.positions)
+        view = None if helix.turns is None else axis_view(curve, helix)
         try:
-            components = curve_pca(curve)
+            components = curve_pca(_narrowed(curve[rows]))
         except TooLittleData:
-            return Layer(self.positions, sentences, helix, None, None)
-        return Layer(self.positions, sentences, helix, components, average.noise_share if sentences > 1 else None)
+            return Layer(self.positions, self.sentences, helix, None, None, view)
+        share = None if noise is None else noise / float(curve[rows].var(axis=0).sum())
+        return Layer(self.positions, self.sentences, helix, components, share, view)
+
+    def _curve_and_noise(self, rows: slice) -> tuple[np.ndarray, float | None]:
+        """The average, and the variance along it of one draw of its sampling error."""
+        odd, curve, count = self.sums.pop(), self.sums.pop(), self.sentences
+        curve += odd
+        curve /= count
+        if count == 1:
+            return curve, None
+        odd /= count // 2
+        odd -= curve
+        return curve, float(odd[rows].var(axis=0).sum()) * (count // 2) / (count - count // 2)
+
+
+@contextmanager
+def enough_memory(source: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise HelixError(f"{source} needs more memory than there is. Give a smaller --last.") from None
+
+
+def _narrowed(curve: np.ndarray) -> np.ndarray:
+    """The same shape and size in about as many columns as rows, where PCA is quick."""
+    if curve.shape[1] <= len(curve):
+        return curve
+    offset = np.full(len(curve), np.abs(curve[0]).max())  # PCA tells rounding error by the size of the values
+    if not np.ptp(curve, axis=0).any():
+        return offset[:, None]
+    centred = curve - curve.mean(axis=0)
+    variances, directions = np.linalg.eigh(centred @ centred.T)
+    return np.c_[directions * np.sqrt(variances.clip(0)), offset]

@@ -1,18 +1,19 @@
 """The views of Figures 6 to 8 for one layer of a user's own model, with the helix test's verdict."""
 
 import re
-import warnings
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 
+from experiments.analysis.helix import AxisView
 from experiments.analysis.pca import Components
 from experiments.probe.layers import Layer
+from figures.fonts import make_legible
 from figures.panels import curves as panels
 from figures.sheets import explain, split
-from figures.style import DASHES, new_figure, styled
+from figures.style import DASHES, SEQUENTIAL, VERMILION, new_figure, styled
 from transformer import storage
 
 _LONGEST_NAME = 60  # characters
@@ -30,27 +31,41 @@ def file_stem(name: str) -> str:
 
 @styled
 def layer_figure(name: str, layer: Layer, source: str) -> Figure:
-    positions, label = np.array(layer.positions), shown(name)
+    positions, label = np.array(layer.judged_positions), shown(name)
     label = label if len(label) <= _LONGEST_NAME else label[:_LONGEST_NAME] + "…"
     note = (
         f"{layer.helix.reason}\nPCA of the average sentence over positions {positions[0]} to {positions[-1]}. "
         f"Sentences at every position: {layer.sentences:,}. From {shown(source)}"
     )
-    figure = new_figure(f"{label}: {layer.helix.verdict}", 3.7, 12.5, note)
+    figure = new_figure(f"{label}: {layer.helix.verdict}", 3.7 if layer.view is None else 6.7, 12.5, note)
     if layer.components is None:
         explain(figure.subplots(), "The average is the same at every position, so it has no principal components.", 90)
-    else:
-        (row,) = split(figure, 1)
-        grid = panels.three_views(row, layer.components, positions, layer.noise_share, columns=4)
-        _by_position(row.add_subplot(grid[3]), layer.components, positions)
+        return figure
+    rows = split(figure, 1 if layer.view is None else 2)
+    grid = panels.three_views(rows[0], layer.components, positions, layer.noise_share, columns=4)
+    _by_position(rows[0].add_subplot(grid[3]), layer.components, positions)
+    if layer.view is not None:
+        _from_the_axis(rows[1], layer.view, positions)
     return figure
 
 
 @styled
 def save(name: str, layer: Layer, source: str, path: Path) -> None:
-    with storage.replacing(path) as file, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the table and the JSON have the exact name
-        layer_figure(name, layer, source).savefig(file, format="png")
+    make_legible(figure := layer_figure(name, layer, source))
+    with storage.replacing(path) as file:
+        figure.savefig(file, format="png")
+
+
+def _from_the_axis(row: FigureBase, view: AxisView, positions: np.ndarray) -> None:
+    names, points = ("across, first", "across, second", "along the axis"), view.points[view.judged]
+    views = (("Along the fitted axis", 0, 1), ("From the side", 2, 0), ("From above", 2, 1))
+    for axes, (title, x, y) in zip(row.subplots(1, 3), views, strict=True):
+        axes.scatter(points[:, x], points[:, y], c=positions, cmap=SEQUENTIAL, s=13, linewidths=0)
+        axes.plot(view.fit[:, x], view.fit[:, y], color=VERMILION, linewidth=1, label="best-fitting helix")
+        axes.set(title=title, xlabel=names[x], ylabel=names[y])
+        axes.set_aspect("equal", adjustable="datalim")
+        axes.locator_params(nbins=4)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
 
 
 def _by_position(axes: Axes, found: Components, positions: np.ndarray) -> None:

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 import tracemalloc
@@ -10,9 +11,11 @@ import pytest
 from click.testing import CliRunner
 
 from experiments.analysis.decomposition import average_sentence
+from experiments.analysis.helix import helix_test
 from experiments.cli import main
 from experiments.probe.archive import probe_archive
 from experiments.probe.layers import RunningAverage, Window
+from experiments.probe.padding import comes_first
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 T = np.arange(80)
@@ -74,6 +77,58 @@ def test_padding_never_enters_the_average(probe):
     assert others == [first] * 4
 
 
+def at_the_start(states):
+    return np.stack([np.roll(row, 80 - length, axis=0) for row, length in zip(states, LENGTHS, strict=True)])
+
+
+def own_padding(states, where=PADDING):
+    """As a model gives it: padded positions have noise and a positional part too, and lie apart from real ones."""
+    return states + 3 * where[..., None] * np.random.default_rng(2).normal(size=states.shape[2])
+
+
+@pytest.mark.parametrize("given", [{"lengths": LENGTHS}, {"mask": at_the_start(~PADDING)}], ids=["lengths", "mask"])
+def test_padding_at_the_start_gives_the_same_result(probe, given):
+    expected = found(probe({"a": planted(), "lengths": LENGTHS}))["a"]
+    padded = {str(fill): changed(planted(), PADDING, fill) for fill in (0, np.nan)} | {"own": own_padding(planted())}
+    assert list(found(probe({k: at_the_start(v) for k, v in padded.items()} | given)).values()) == [expected] * 3
+
+
+@pytest.mark.parametrize(
+    "lengths", [LENGTHS, np.full(120, 50), np.full(120, 79)], ids=["spread", "equal", "nearly full"]
+)
+def test_a_models_own_padding_is_found_at_either_end(lengths):
+    states = own_padding(changed(planted(), np.s_[:, 0], planted()[:, 1]), lengths[:, None] <= T)
+    assert not comes_first(states, lengths)
+    assert not comes_first(planted(), lengths)
+    assert comes_first(states[:, ::-1], lengths) == (lengths.min() < 78)
+
+
+def test_a_mask_says_where_each_sentence_lies(probe):
+    shifts = np.random.default_rng(3).integers(0, 81 - LENGTHS)
+    states, mask = (
+        np.stack([np.roll(row, shift, axis=0) for row, shift in zip(array, shifts, strict=True)])
+        for array in (planted(), ~PADDING * 1)
+    )
+    expected = found(probe({"a": planted(), "lengths": LENGTHS}))
+    assert found(probe({"a": states, "mask": mask, "lengths": LENGTHS})) == expected
+
+
+@pytest.mark.parametrize("where", [PADDING, PADDING[:, ::-1]], ids=["end", "start"])
+def test_a_growing_share_of_padding_is_no_axis(probe, where):
+    states = own_padding(planted(rise=0), where)
+    assert helix_test(states.mean(axis=0)).verdict == "helix"
+    assert found(probe({"circle": states}))["circle"]["verdict"] == "inconclusive"
+    assert (
+        found(probe({"circle": own_padding(planted(rise=0)), "mask": ~PADDING}))["circle"]["verdict"] == "not a helix"
+    )
+
+
+def test_markers_at_either_end_change_nothing(probe):
+    plain, marked = found(probe({"plain": planted(), "marked": changed(planted(), np.s_[:, [1, -1]], -40)})).values()
+    assert plain["verdict"] == "helix"
+    assert marked == plain
+
+
 def test_a_drift_of_the_sample_is_no_axis(probe):
     states = planted(rise=0) + LENGTHS[:, None, None] / 10  # long sentences differ from short ones
     result = found(probe({"circle": states, "lengths": LENGTHS}))["circle"]
@@ -83,7 +138,9 @@ def test_a_drift_of_the_sample_is_no_axis(probe):
 
 @pytest.mark.parametrize("fill", [0, 3])
 def test_padding_without_lengths_is_noticed(probe, fill):
-    refused(probe({"circle": changed(planted(rise=0), PADDING, fill)}), "looks padded")
+    states = changed(planted(rise=0), PADDING, fill)
+    refused(probe({"circle": states}), "looks padded")
+    refused(probe({"circle": at_the_start(states)}), "looks padded")
 
 
 def test_a_constant_array_and_a_single_sentence_have_no_noise_share(probe):
@@ -112,7 +169,7 @@ def test_the_lengths_choose_the_window(lengths, stop):
 def test_flags_choose_the_window(probe):
     result = found(probe({"a": planted(), "lengths": LENGTHS}, "--first", "5", "--last", "49"))["a"]
     assert (result["first_position"], result["last_position"], result["sentences"]) == (5, 49, np.sum(LENGTHS >= 50))
-    assert found(probe({"a": planted()}, "--first", "0"))["a"]["verdict"] != "helix"
+    assert found(probe({"a": planted()}, "--first", "0"))["a"]["first_position"] == 0
     refused(probe(None, "--last", "80"), "smaller --last")
     refused(probe(None, "--last", "11"), "--last from 12 to 2048")
 
@@ -123,9 +180,9 @@ def test_the_running_average_is_the_average_sentence():
         running.add(batch)
     whole = average_sentence(states.reshape(-1, 16), np.tile(T, 11), np.arange(11).repeat(80))
     layer = running.examine("x")
-    assert layer.noise_share == pytest.approx(whole.noise_share)
+    assert layer.noise_share == pytest.approx(whole.error[3:-2].var(axis=0).sum() / whole.curve[3:-2].var(axis=0).sum())
     assert layer.components.scores.var(axis=0)[0] == pytest.approx(
-        np.linalg.eigvalsh(np.cov(whole.curve[1:].T, ddof=0))[-1]
+        np.linalg.eigvalsh(np.cov(whole.curve[3:-2].T, ddof=0))[-1]
     )
 
 
@@ -145,6 +202,11 @@ def test_the_running_average_is_the_average_sentence():
         ({"a": changed(planted(), (7, 3, 2), np.inf), "lengths": LENGTHS}, "NaN or infinity in sentence 7"),
         ({"a": planted(), "lengths": LENGTHS[1:]}, "120 sentences"),
         ({"a": planted(), "lengths": ~PADDING * 1}, "attention_mask.sum"),
+        ({"a": planted() > 0}, "truth values"),
+        ({"a": planted(), "mask": ~PADDING[:, 1:]}, "(120, 80) sentences and positions"),
+        ({"a": planted(), "mask": PADDING * -1e9}, "1 for a real token"),
+        ({"a": planted(), "mask": changed(~PADDING, (4, 2), False)}, "gap between the real tokens of sentence 4"),
+        ({"a": planted(), "mask": ~PADDING, "lengths": LENGTHS - 1}, "Save only the one"),
         ({"a": planted(), "lengths": LENGTHS.clip(0, 12)}, "too few positions"),
         *(
             ({"a": planted(), "lengths": changed(LENGTHS * 1.0, 4, wrong)}, f"is {wrong} for sentence 4")
@@ -189,6 +251,32 @@ def test_one_array_is_in_memory_at_a_time(tmp_path):
     assert peak < 1.5 * states.nbytes
 
 
+def test_wide_states_take_three_copies_of_the_average_and_give_the_same_result(tmp_path):
+    narrow = planted(sentences=2)
+    wide = (narrow @ np.linalg.qr(np.random.default_rng(0).normal(size=(2**13, 16))).Q.T).astype(np.float32)
+    np.savez(tmp_path / "states.npz", narrow=narrow, wide=wide)
+    tracemalloc.start()
+    layers = probe_archive(tmp_path / "states.npz", Window())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < wide.nbytes + 3.3 * 8 * wide[0].size
+    assert layers["wide"].helix.period == pytest.approx(layers["narrow"].helix.period, rel=1e-4)
+    assert layers["wide"].components.scores == pytest.approx(layers["narrow"].components.scores, abs=1e-4)
+
+
+def test_the_widest_states_are_refused_under_a_cap_on_memory(tmp_path):
+    np.savez(tmp_path / "states.npz", a=np.zeros((1, 2049, 2**15), np.int8))
+    script = (
+        "import resource; resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30));"
+        "from experiments.cli import main; main(['probe', 'states.npz'])"
+    )
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread reserves memory
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=one_thread, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "smaller --last" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.filterwarnings("error:Glyph")
 def test_names_stay_text(probe, tmp_path):
     names = ["../x", "$x^$ 层", "</script>", "x\n\x1b[2J"]
     arrays = dict.fromkeys(names, np.zeros((2, 20, 3))) | {names[1]: planted()}

@@ -1,5 +1,7 @@
 import json
 import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
 from unittest.mock import Mock
 
 import numpy as np
@@ -9,6 +11,7 @@ from click.testing import CliRunner
 from experiments.cli import main
 from experiments.probe.huggingface import long_lines
 from experiments.probe.layers import Window
+from tests.experiments.analysis.helix.curves import helix
 
 OPEN, WORD, CLOSE = range(3)
 
@@ -20,12 +23,20 @@ def marking_tokenizer(text, max_length=None, **_):
     return {"input_ids": [[OPEN, *[WORD] * len(line.split()[: max_length - 2]), CLOSE] for line in text]}
 
 
+def write_lines(folder):
+    words = np.random.default_rng(0).integers(0, 20, (30, 90))
+    (folder / "lines.txt").write_text("w1 w2\n\n" + "".join(" ".join(f"w{n}" for n in row) + "\n" for row in words))
+
+
+def run(*flags):
+    return CliRunner().invoke(main, ["probe", "--json", "--no-figures", "--text", "lines.txt", *flags])
+
+
 @pytest.fixture
 def probe(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    words = np.random.default_rng(0).integers(0, 20, (30, 90))
-    (tmp_path / "lines.txt").write_text("w1 w2\n\n" + "".join(" ".join(f"w{n}" for n in row) + "\n" for row in words))
-    return lambda *flags: CliRunner().invoke(main, ["probe", "--json", "--no-figures", "--text", "lines.txt", *flags])
+    write_lines(tmp_path)
+    return run
 
 
 @pytest.mark.parametrize(
@@ -70,36 +81,97 @@ def test_one_source_is_needed(probe, flags):
     assert "either an .npz file, or --model and --text" in result.stderr
 
 
-def test_a_helix_planted_in_a_tiny_model_is_found(probe, tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
-    torch.manual_seed(0)
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *(f"w{n}" for n in range(20))]
-    tokenizer = transformers.BertTokenizer(vocab={token: n for n, token in enumerate(vocabulary)})
-    size = {"vocab_size": 25, "hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-    gpt = transformers.GPT2Model(transformers.GPT2Config(n_positions=100, **size))
-    t = torch.arange(100.0)
-    gpt.wpe.weight.data[:, :3] = torch.stack([torch.cos(t * torch.pi / 10), torch.sin(t * torch.pi / 10), t / 10], 1)
-    t5 = transformers.T5Model(
-        transformers.T5Config(vocab_size=25, d_model=16, d_ff=16, num_layers=1, decoder_start_token_id=0)
-    )
-    for folder, model in (("gpt", gpt), ("t5", t5), ("bare", gpt), ("pickled", gpt.config), ("partial", gpt)):
-        model.save_pretrained(folder)
-        if folder != "bare":
-            tokenizer.save_pretrained(folder)
-    torch.save(gpt.state_dict(), "pickled/pytorch_model.bin")
-    transformers.GPT2Config(**size | {"num_hidden_layers": 2}, n_positions=100).save_pretrained("partial")
+class Tensor(np.ndarray):
+    def cpu(self):
+        return self
 
-    results = json.loads(probe("--model", "gpt").stdout)
-    assert list(results) == ["layer.0", "layer.1"]
-    first = results["layer.0"]
-    assert (first["verdict"], first["period"]) == ("helix", pytest.approx(20, rel=0.01))
-    assert (first["sentences"], first["last_position"]) == (30, 79)
-    results = json.loads(probe("--model", "t5", "--sentences", "10").stdout)
-    assert list(results) == ["encoder.0", "encoder.1", "decoder.0", "decoder.1"]
-    assert {(result["verdict"], result["sentences"]) for result in results.values()} == {("inconclusive", 10)}
+    def numpy(self):
+        return np.asarray(self)
 
-    for folder, cause in (("bare", "no vocabulary"), ("pickled", "model.safetensors"), ("partial", "would be random")):
-        assert cause in probe("--model", folder).stderr
-    (tmp_path / "lines.txt").write_text("w1 " * 200)
-    assert "takes 100 tokens" in probe("--model", "gpt", "--last", "150").stderr
+
+class Model:
+    """Its one layer holds a helix of period 20, and lies far from it at each marker."""
+
+    def __init__(self, two_stacks=False, takes=100):
+        self.config = SimpleNamespace(
+            is_encoder_decoder=two_stacks, max_position_embeddings=takes, decoder_start_token_id=CLOSE
+        )
+        self.inputs = []
+
+    def to(self, device):
+        self.device = device
+        return self
+
+    def eval(self):
+        return self
+
+    def __call__(self, input_ids, decoder_input_ids=None, **_):
+        self.inputs.append((input_ids, decoder_input_ids))
+        if decoder_input_ids is None:
+            return {"hidden_states": self.states(input_ids)}
+        return {
+            "encoder_hidden_states": self.states(input_ids),
+            "decoder_hidden_states": self.states(decoder_input_ids),
+        }
+
+    @staticmethod
+    def states(ids):
+        return [(helix(np.arange(ids.shape[1])) + 50 * (ids != WORD)[..., None]).view(Tensor)]
+
+
+@pytest.fixture
+def install(monkeypatch):
+    """Stand NumPy in for torch and transformers. check_huggingface.py uses the real ones."""
+
+    def install(model, gpu=False, missing=()):
+        torch = SimpleNamespace(
+            as_tensor=lambda values, device: values,
+            ones_like=np.ones_like,
+            full_like=np.full_like,
+            cat=lambda parts, dim: np.concatenate(parts, dim),
+            inference_mode=nullcontext,
+            cuda=SimpleNamespace(is_available=lambda: gpu),
+            OutOfMemoryError=OverflowError,
+        )
+        transformers = Mock()
+        transformers.AutoModel.from_pretrained.return_value = model, {"missing_keys": missing}
+        transformers.AutoTokenizer.from_pretrained.return_value = Mock(
+            side_effect=marking_tokenizer, __len__=lambda _: 9, all_special_ids=[OPEN, CLOSE]
+        )
+        monkeypatch.setitem(sys.modules, "torch", torch)
+        monkeypatch.setitem(sys.modules, "transformers", transformers)
+        return model
+
+    return install
+
+
+@pytest.mark.parametrize(("two_stacks", "names"), [(False, ["layer.0"]), (True, ["encoder.0", "decoder.0"])])
+def test_a_planted_helix_is_found_in_each_stack(probe, install, two_stacks, names):
+    model = install(Model(two_stacks))
+    results = json.loads(probe("--model", "any", "--sentences", "25").stdout)
+    assert list(results) == names
+    for result in results.values():
+        assert (result["verdict"], result["period"]) == ("helix", pytest.approx(20, rel=1e-3))
+        assert (result["sentences"], result["last_position"], result["top_three"]) == (25, 79, pytest.approx(1))
+    if two_stacks:  # as in BART, the decoder has markers at positions 0 and 1
+        assert model.inputs[0][1][0].tolist() == [CLOSE, OPEN, *[WORD] * 79]
+
+
+@pytest.mark.parametrize(
+    ("device", "gpu", "used"),
+    [("auto", True, "cuda"), ("auto", False, "cpu"), ("cpu", True, "cpu"), ("gpu", True, "cuda")],
+)
+def test_the_device_is_chosen(probe, install, device, gpu, used):
+    model = install(Model(), gpu)
+    assert probe("--model", "any", "--device", device).exit_code == 0
+    assert model.device == used
+
+
+def test_a_model_that_cant_serve_is_refused(probe, install):
+    model = install(Model(takes=80))
+    assert "no CUDA GPU" in probe("--model", "any", "--device", "gpu").stderr
+    assert "takes 80 tokens" in probe("--model", "any").stderr
+    install(model, missing=["pooler.bias", "h.1.bias"])
+    assert "lacks 1 of the weights" in probe("--model", "any").stderr
+    install(Model(), gpu=True).to = Mock(side_effect=OverflowError)
+    assert "--device cpu" in probe("--model", "any").stderr
