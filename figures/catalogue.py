@@ -1,27 +1,29 @@
-"""Draw the paper's figures into a folder, each as PNG, PDF and the plotted numbers in JSON."""
+"""Draw a study's figures into a folder, each as PNG, PDF and the plotted numbers in JSON."""
 
-import importlib
 import json
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from experiments.analysis.errors import TooLittleData
+from experiments.analysis.errors import Unmeasured, attempt
 from experiments.claims import Claim
-from experiments.measurements import Measurements
 from experiments.study.study import Study
-from figures.sheets import explain, sheet
-from figures.style import Plate, styled
-from figures.table import ENTRIES, RUNS, Entry
+from figures.entry import Claims, Entry, OfStudy, Schematic
+from figures.fonts import make_legible
+from figures.sheets import explain
+from figures.style import Plate, new_figure, styled
+from figures.table import ENTRIES
 from transformer import storage
 from transformer.errors import HelixError
 from transformer.progress import progress
-from transformer.training.run import Run
+
+_UNMEASURED = "There are no measurements for {stem}. Run `helix measure` first."
+_NO_EPOCHS = "There are no measurements for {stem}. It needs a run that kept the weights of its epochs."
 
 
 @dataclass(frozen=True)
@@ -37,30 +39,45 @@ class Drawn:
 
 def draw(study: Study, claims: Sequence[Claim], out: Path, only: Iterable[str] = ()) -> list[Drawn]:
     """Write OUT/figures. `only` picks figures by number or name; without it, all that have their data are drawn."""
-    measurements, runs = study.lead_measurements, study.runs
     only = [only] if isinstance(only, str) else list(only)
-    entries = select(only)
-    lacking = [e for e in entries if e.needs != RUNS and not all(measurements and p in measurements for p in e.needs)]
+    entries, stored = select(only), study.lead_measurements or ()
+    lacking = [entry for entry in entries if entry.parts and not any(part in stored for part in entry.parts)]
     if only and lacking:
-        remedy = " It needs a run that kept the weights of its epochs." * (lacking[0].needs == ("epochs",))
-        raise HelixError(f"There are no measurements for {lacking[0].stem}. Run `helix measure` first.{remedy}")
-    folder = Path(out) / "figures"
-    try:
-        wanted = [entry for entry in entries if entry not in lacking]
-        return [_draw(entry, measurements, runs, folder) for entry in progress(wanted, "Drawing", unit="figure")]
-    except OSError as error:
-        raise HelixError(f"Can't write the figures to {folder} ({error.strerror}). Choose another --out.") from None
+        of_epochs = stored and any(recipe.needs_epochs for recipe in lacking[0].recipes)
+        raise HelixError((_NO_EPOCHS if of_epochs else _UNMEASURED).format(stem=lacking[0].stem))
+    by_label, folder, drawn = {claim.label: claim for claim in claims}, Path(out) / "figures", []
+    for entry in progress([entry for entry in entries if entry not in lacking], "Drawing", unit="figure"):
+        found = attempt(plate, entry, study, by_label)
+        if isinstance(found, Unmeasured) and entry.optional and not only:
+            continue
+        try:
+            drawn.append(_save(entry, found, _source(entry, study, found), folder))
+        except OSError as error:
+            raise HelixError(f"Can't write the figures to {folder} ({error.strerror}). Choose another --out.") from None
+    return drawn
 
 
 def select(only: Iterable[str]) -> list[Entry]:
-    """The entries that these names pick, in the paper's order. Call it early to refuse a wrong name at once."""
+    """The entries that these names pick, in the table's order. Call it early to refuse a wrong name at once."""
     picked = set()
     for name in only:
-        if not (matches := {entry for entry in ENTRIES if _key(name) in _keys(entry)}):
-            known = ", ".join(dict.fromkeys(_keys(entry)[0] for entry in ENTRIES))
+        if not (matches := {entry.stem for entry in ENTRIES if _key(name) in _keys(entry)}):
+            known = ", ".join(
+                sorted(dict.fromkeys(_keys(entry)[0] for entry in ENTRIES), key=lambda key: key[0].isalpha())
+            )
             raise HelixError(f"There is no figure {name!r}. Choose from {known}.")
         picked |= matches
-    return [entry for entry in ENTRIES if entry in picked or not picked]
+    return [entry for entry in ENTRIES if entry.stem in picked or not picked]
+
+
+@styled
+def plate(entry: Entry, study: Study, claims: Claims) -> Plate:
+    """One figure, unsaved. TooLittleData says why there is none."""
+    if isinstance(entry, Schematic):
+        return entry.function()
+    if isinstance(entry, OfStudy):
+        return entry.function(study, claims)
+    return entry.function(study.measurements[study.lead.name])
 
 
 def _key(name: str) -> str:
@@ -68,53 +85,51 @@ def _key(name: str) -> str:
 
 
 def _keys(entry: Entry) -> tuple[str, ...]:
-    """For fig05a_loss_by_weight: 5a, 5 and the whole name."""
-    short = _key(entry.stem).partition("_")[0]
-    return short, re.sub(r"(?<=\d)[a-z]$", "", short), _key(entry.stem)
+    """For fig05a_loss_by_weight: 5a, 5 and the whole name. A figure without a number has only its name."""
+    whole = _key(entry.stem)
+    number = re.match(r"(\d+)[a-z]?", whole)
+    return (number[0], number[1], whole) if number else (whole,)
+
+
+def _source(entry: Entry, study: Study, found: Plate | Unmeasured) -> str:
+    measured = study.lead_measurements
+    if not (entry.parts and measured):
+        return ", ".join(found.runs) if isinstance(found, Plate) else ""
+    source = measured.description
+    if any(measured.parts[part].recorded for part in entry.parts if part in measured):
+        source = f"{source} (recorded, not measured afresh)"
+    if isinstance(found, Plate) and found.runs:
+        source = f"{source}; beside it {', '.join(found.runs)}"
+    return source
 
 
 @styled
-def _draw(entry: Entry, measurements: Measurements | None, runs: Sequence[Run], folder: Path) -> Drawn:
-    module, _, name = entry.function.rpartition(".")
-    function = getattr(importlib.import_module(f"figures.{module}"), name)
-    if entry.needs == RUNS:
-        plate = function(runs)
-        source = ", ".join(plate.runs)
-    elif entry.needs and measurements:
-        recorded = any(measurements.parts[part].recorded for part in entry.needs)
-        source = measurements.description + " (recorded, not measured afresh)" * recorded
-        try:
-            plate = function(measurements)
-        except TooLittleData as error:
-            plate = _explanation(entry, measurements, f"This can't be drawn. {error}")
-    else:
-        plate, source = function(), ""
-
+def _save(entry: Entry, found: Plate | Unmeasured, source: str, folder: Path) -> Drawn:
+    if isinstance(found, Unmeasured):
+        why, figure = f"This can't be drawn. {found.problem}", new_figure(entry.title, 2, note=source)
+        explain(figure.subplots(), why, 90)
+        found = Plate(figure, {"problem": why}, why)
+    make_legible(found.figure)
     png, pdf, numbers = (folder / f"{entry.stem}.{suffix}" for suffix in ("png", "pdf", "json"))
+    found.figure.get_layout_engine().execute(found.figure)  # type: ignore[union-attr]
+    found.figure.set_layout_engine(None)  # laid out once, which is quicker, and both files look the same
     with storage.replacing(png) as file:
-        plate.figure.savefig(file, format="png")
-    plate.figure.set_layout_engine("none")  # laid out once, so both files look the same
+        found.figure.savefig(file, format="png")
     with storage.replacing(pdf) as file:
-        plate.figure.savefig(file, format="pdf", metadata={"CreationDate": None})
-    content = {"title": entry.title, "source": source, "finding": plate.finding, "numbers": _plain(plate.numbers)}
+        found.figure.savefig(file, format="pdf", metadata={"CreationDate": None})
+    content = {"title": entry.title, "source": source, "finding": found.finding, "numbers": _plain(found.numbers)}
     storage.write_text(numbers, json.dumps(content, ensure_ascii=False, allow_nan=False) + "\n")
-    return Drawn(entry.stem, entry.section, entry.title, entry.paper_says, plate.finding, source, (png, pdf, numbers))
-
-
-def _explanation(entry: Entry, measurements: Measurements, why: str) -> Plate:
-    figure = sheet(measurements, entry.title, 2.6, "")
-    explain(figure.subplots(), why, 90)
-    return Plate(figure, {"problem": why}, why)
+    return Drawn(entry.stem, entry.section, entry.title, entry.paper_says, found.finding, source, (png, pdf, numbers))
 
 
 def _plain(value: Any) -> Any:
     """`value` as JSON can hold it, with six significant digits."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
     if isinstance(value, float):
         return float(f"{value:.6g}") if math.isfinite(value) else None
-    return value
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    return _plain(vars(value)) if is_dataclass(value) else value

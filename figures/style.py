@@ -23,6 +23,11 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", "-.", ":")
 SEQUENTIAL = "viridis"  # for ordered things, such as position; its lightness rises evenly
 
+# A word class looks the same in every figure and in the report.
+CLASS_COLOURS = {"noun": BLUE, "verb": VERMILION, "adjective": GREEN, "adjuvant": PURPLE}
+CLASS_MARKERS = {"noun": "o", "verb": "s", "adjective": "^", "adjuvant": "D"}
+UNTAGGED_COLOUR = "#BBBBBB"
+
 WIDTH = 10.0  # inches
 
 _SETTINGS: dict[Any, Any] = {

@@ -1,78 +1,116 @@
 """Every figure, in the paper's order: its file, the function that draws it, and what the paper says there."""
 
-from dataclasses import dataclass
+from experiments.measure import parts
+from figures.entry import Entry, OfRun, OfStudy, Schematic
+from figures.extra import (
+    adding_back,
+    answers,
+    class_scores,
+    decoder_arch,
+    decoder_scores,
+    deltas,
+    density,
+    digrams,
+    elbow,
+    epochs,
+    geometry,
+    interventions,
+    mingling,
+    orthogonality,
+    presets,
+    ratio,
+    sharpening,
+    shift,
+    syntax,
+)
+from figures.paper import helices, losses, positions, schematics, tsne, verboid_split, word_clouds, word_clusters
 
-RUNS = ("runs",)
-
-
-@dataclass(frozen=True)
-class Entry:
-    stem: str  # of its files; the part before the underscore is what `only` takes
-    section: str
-    title: str
-    function: str  # "module.name" in this package, imported when the figure is drawn
-    needs: tuple[str, ...]  # the parts of the measurements that it is given; or RUNS; or nothing, for a schematic
-    paper_says: str
-    every_run: bool = False  # whether it shows the measurements of more runs than the study's lead
-
-    @property
-    def parts(self) -> tuple[str, ...]:
-        return () if self.needs == RUNS else self.needs
-
+_CURVES = parts.AVERAGES, parts.SHAPES, parts.SAMPLES
 
 # fmt: off
-ENTRIES = (
-    Entry("fig01_free_body", "2.4", "Figure 1. Free-body diagrams", "paper.schematics.free_body", (),
-          "A token passes through the network on its own. The others reach it only as forces reach a free body."),
-    Entry("fig02_operations", "2.4", "Figure 2. The algorithm's operations", "paper.schematics.operations", (),
-          "Every operation acts on a single token, and position weighs more in its vector than meaning does."),
-    Entry("fig03_neighbours", "2.5", "Figure 3. A word's neighbours and context", "paper.schematics.neighbours", (),
-          "The words around a word pull its vector towards the sense that fits them."),
-    Entry("fig04_linear_and_add", "4.1", "Figure 4. Linear & Add", "paper.schematics.linear_and_add", (),
-          "The semantic and positional vectors are joined and go through a linear layer and dropout. Adding the "
-          "positional vector again steadies training."),
-    Entry("fig05a_loss_by_weight", "4.1", "Figure 5a. Loss against the semantic weight", "paper.losses.loss_by_weight", RUNS,
-          "With wS + P as the input, the loss is lowest at w = 0.3, and not at the usual w = 1."),
-    Entry("fig05b_loss_by_epoch", "4.1", "Figure 5b. Three ways to combine", "paper.losses.loss_by_epoch", RUNS,
-          "Linear & Add does better than both the direct sum and the weighted sum."),
-    Entry("fig06_input_positions", "4.2", "Figure 6. Position at the input", "paper.helices.input_positions", ("positions",),
+ENTRIES: tuple[Entry, ...] = (
+    OfStudy("answers", "4", "Four answers", answers.answers, (*_CURVES, parts.WORDS, parts.CLASSES),
+            "Position forms a helix in the encoder and another in the decoder, Linear & Add trains best, and words "
+            "cluster by part of speech."),
+    Schematic("fig01_free_body", "2.4", "Figure 1. Free-body diagrams", schematics.free_body, (),
+              "A token passes through the network on its own. The others reach it only as forces reach a free body."),
+    Schematic("fig02_operations", "2.4", "Figure 2. The algorithm's operations", schematics.operations, (),
+              "Every operation acts on a single token, and position weighs more in its vector than meaning does."),
+    Schematic("fig03_neighbours", "2.5", "Figure 3. A word's neighbours and context", schematics.neighbours, (),
+              "The words around a word pull its vector towards the sense that fits them."),
+    Schematic("fig04_linear_and_add", "4.1", "Figure 4. Linear & Add", schematics.linear_and_add, (),
+              "The semantic and positional vectors are joined and go through a linear layer and dropout. Adding the "
+              "positional vector again steadies training."),
+    OfStudy("fig05a_loss_by_weight", "4.1", "Figure 5a. Loss against the semantic weight", losses.loss_by_weight, (),
+            "With wS + P as the input, the loss is lowest at w = 0.3, and not at the usual w = 1."),
+    OfStudy("fig05b_loss_by_epoch", "4.1", "Figure 5b. Three ways to combine", losses.loss_by_epoch, (),
+            "Linear & Add does better than both the direct sum and the weighted sum."),
+    OfRun("fig06_input_positions", "4.2", "Figure 6. Position at the input", positions.input_positions,
+          (parts.POSITIONS,),
           "The first 80 positional vectors trace an arch in the plane, and their variance falls off slowly from one "
           "component to the next."),
-    Entry("fig07_first_helix", "4.2", "Figure 7. The first helix", "paper.helices.first_helix", ("averages",),
+    OfRun("fig07_first_helix", "4.2", "Figure 7. The first helix", helices.first_helix, _CURVES,
           "Averaging 1,000 random sentences after the encoder leaves position alone. It forms a helix, and keeps "
           "mainly to three dimensions."),
-    Entry("fig08_second_helix", "4.3", "Figure 8. The second helix", "paper.helices.second_helix", ("averages",),
+    OfRun("fig08_second_helix", "4.3", "Figure 8. The second helix", helices.second_helix, _CURVES,
           "The second of the decoder's four layers holds another three-dimensional helix."),
-    Entry("fig08_decoder_layers", "4.3", "Figure 8, continued. Every decoder layer", "paper.helices.decoder_layers",
-          ("averages",),
-          "Elsewhere in the decoder, position looks like the input's arch. Only the second layer is drawn."),
-    Entry("fig09_architecture", "4.3", "Figure 9. Where the helices are", "paper.schematics.architecture", (),
-          "One helix is at the encoder's output, and the other inside the decoder."),
-    Entry("fig10_clusters", "4.6", "Figure 10. Clusters of source words", "paper.word_clusters.source_clusters", ("words",),
-          "With position subtracted, Portuguese words fall into three clusters: nouns, adjectives and verbs. "
-          "Attention sharpens them, and their range narrows from ±6 to ±1."),
-    Entry("fig11_verboid_split", "4.6", "Figure 11. Verbs and adjuvants", "paper.word_clusters.verboid_split", ("words",),
+    OfRun("fig08_decoder_layers", "4.3", "Figure 8, continued. Every decoder layer", helices.decoder_layers,
+          (parts.AVERAGES, parts.SHAPES),
+          "The helix was found by looking at each of the decoder's four layers. Only the second is drawn."),
+    Schematic("fig09_architecture", "4.3", "Figure 9. Where the helices are", schematics.architecture, (),
+              "One helix is at the encoder's output, and the other inside the decoder."),
+    OfRun("fig10_clusters", "4.6", "Figure 10. Clusters of source words", word_clusters.source_clusters, (parts.WORDS,),
+          "With position subtracted, Portuguese words fall into three clusters: nouns, adjectives and verbs."),
+    OfRun("fig11_verboid_split", "4.6", "Figure 11. Verbs and adjuvants", verboid_split.verboid_split, (parts.WORDS,),
           "The verbs' cluster also holds function words, called adjuvants. Clustering it again parts the two."),
-    Entry("fig12_word_clouds", "4.6", "Figure 12. Word clouds", "paper.word_clouds.word_clouds", ("words",),
+    OfRun("fig12_word_clouds", "4.6", "Figure 12. Word clouds", word_clouds.word_clouds, (parts.WORDS,),
           "After the encoder, the words of each cluster belong together."),
-    Entry("fig13_decoder_clusters", "4.6", "Figure 13. Clusters of target words", "paper.word_clusters.target_clusters",
-          ("words",),
-          "English words cluster best halfway through the decoder, where two steps give verbs, nouns, adjectives and "
-          "adjuvants."),
-    Entry("fig14_tsne", "4.6", "Figure 14. t-SNE", "paper.tsne.tsne_map", ("words", "tsne"),
+    OfRun("fig13_decoder_clusters", "4.6", "Figure 13. Clusters of target words", word_clusters.target_clusters,
+          (parts.WORDS,),
+          "Halfway through the decoder, two steps of clustering give English verbs, nouns, adjectives and adjuvants."),
+    OfRun("fig14_tsne", "4.6", "Figure 14. t-SNE", tsne.tsne_map, (parts.WORDS, parts.TSNE, parts.CLASSES),
           "After more than 10,000 iterations on the full vectors, t-SNE shows the parts of speech apart."),
-    Entry("digrams", "4.6", "Di-grams after the decoder", "extra.digrams.digram_clusters", ("words", "digrams"),
+    OfStudy("orthogonality", "2.6", "Are position and meaning orthogonal?", orthogonality.orthogonality,
+            (parts.SEPARATION,),
+            "Training makes the embeddings orthogonal to position, and the encoder gives each its own dimensions."),
+    OfStudy("shift", "2.6", "Text before a sentence", shift.shift, (parts.PREFIX, parts.SHIFTS),
+            "The relation between two words stays the same when other text is put before their sentence."),
+    OfStudy("ratio", "4.1", "Meaning against position", ratio.ratio, (),
+            "That w = 0.3 is best shows that position far outweighs meaning."),
+    OfStudy("adding_back", "4.1", "Adding position back", adding_back.adding_back, (),
+            "Adding the positional vector back after the linear layer makes training steadier."),
+    OfStudy("presets", "4.1", "Does the small preset predict the paper's?", presets.small_against_paper, (),
+            "Only one size of model is trained.", optional=True),
+    OfRun("interventions", "4.2", "Does the model use the curve?", interventions.interventions, (parts.INTERVENTIONS,),
+          "The helix is taken to be a core characteristic of the architecture. Its role is left open."),
+    OfRun("epochs", "4.2", "The average sentence through training", epochs.through_training,
+          (parts.EPOCHS, parts.EPOCH_SHAPES), "Only the trained model is examined."),
+    OfStudy("geometry", "4.3", "The shape of position at each layer", geometry.by_layer,
+            (parts.AVERAGES, parts.SHAPES, parts.GEOMETRY),
+            "Position is an arch at the input and at the decoder's output, and a helix after the encoder and after "
+            "decoder layer 2."),
+    OfStudy("decoder_arch", "4.3", "Position at the decoder's output", decoder_arch.decoder_arch, _CURVES,
+            "Where the decoder writes its tokens, position traces an arch, as it does at the input."),
+    OfStudy("mingling", "4.4", "Can two tokens be confused?", mingling.mingling, (parts.SEPARATION,),
+            "One token at one position could equal another token at another, but the model keeps that from happening."),
+    OfStudy("density", "4.5", "Sentences of unequal length", density.density, (parts.DENSITY,),
+            "Languages need different numbers of words, and cross-attention probably adapts to that."),
+    OfStudy("class_scores", "4.6", "How well the clusters follow the word classes", class_scores.class_scores,
+            (parts.CLASSES,),
+            "The three clusters are nouns, adjectives and verbs, and the verbs' splits into verbs and adjuvants."),
+    OfStudy("sharpening", "4.6", "What attention does to the clusters", sharpening.sharpening, (parts.CLASSES,),
+            "Attention sharpens the clusters, and their range narrows from ±6 to ±1."),
+    OfRun("elbow", "4.6", "How many clusters?", elbow.elbow, (parts.WORDS, parts.CLASSES),
+          "The elbow method chose the number of clusters, which is three."),
+    OfStudy("decoder_scores", "4.6", "Clusters at each decoder layer", decoder_scores.decoder_scores, (parts.CLASSES,),
+            "Target words cluster best halfway through the decoder. At its end, only pairs of tokens cluster well."),
+    OfRun("digrams", "4.6", "Di-grams after the decoder", digrams.digram_clusters, (parts.WORDS, parts.DIGRAMS),
           "At the decoder's end, single tokens cluster poorly, and pairs of a token and the next show the parts of "
           "speech again. There is no figure."),
-    Entry("deltas", "4.7", "Semantic vectors and double deltas", "extra.deltas.double_deltas", ("deltas",),
+    OfRun("deltas", "4.7", "Semantic vectors and double deltas", deltas.double_deltas, (parts.DELTAS,),
           "What is left of a state without its position and its token's mean probably carries syntax and context. "
           "Nothing is measured."),
-    Entry("interventions", "4.2", "Does the model use the curve?", "extra.interventions.interventions", ("interventions",),
-          "The helix is taken to be a core characteristic of the architecture. Its role is left open."),
-    Entry("geometry", "4.3", "The shape of position at each layer", "extra.geometry.by_layer", ("geometry",),
-          "Position is a helix after the encoder and after decoder layer 2, and an arch at the input and elsewhere in "
-          "the decoder."),
-    Entry("epochs", "4.2", "The average sentence through training", "extra.epochs.through_training", ("epochs",),
-          "Only the trained model is examined."),
+    OfStudy("syntax", "4.7", "Syntax in the double deltas", syntax.syntax, (parts.SYNTAX,),
+            "Double deltas may hold syntax. Checking that is left for future work."),
 )
 # fmt: on

@@ -1,57 +1,116 @@
-"""Where the low rank and the curve appear: the long sentences' average at every stage."""
+"""Where the low rank, the arch and the helix appear: the average sentence at every stage, in every examined run."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from experiments.analysis.errors import Unmeasured
+from experiments.analysis.resampling import Estimate
 from experiments.claims.curves import ARCH, MAINLY
+from experiments.measure.averaging import WAYS, Way
+from experiments.measure.parts.averages import AVERAGES, Average
+from experiments.measure.parts.geometry import GEOMETRY, Geometry, ResampledShape
+from experiments.measure.parts.shapes import SHAPES, ShapeByStage, Shapes
 from experiments.measure.stages import SIDES
 from experiments.measurements import Measurements
-from figures.sheets import checked, sheet, stage_name, stage_tick, stages
-from figures.style import BLUE, GREY, INK, PALE, VERMILION, Plate, styled
+from experiments.study.study import MeasuredRun, Study
+from figures.entry import Claims
+from figures.panels import histories, verdicts
+from figures.panels.intervals import lead_of
+from figures.panels.stages import along_stages
+from figures.sheets import sentences, sheet, stage_name, stage_tick
+from figures.style import GREY, INK, Plate
 
-VERDICT_LOOKS = {"helix": (BLUE, "o"), "inconclusive": (PALE, "s"), "not a helix": (VERMILION, "X")}
-_ROWS = (  # key, label, and the dashed line
-    ("top_three", "variance in three\ncomponents", MAINLY),
-    ("arch", "arch score", ARCH),
-    ("turns", "turns of the\nbest helix", 1),
+_WAYS: dict[Way, str] = {"sample": "without padding", "padded": "with padding", "long": "long sentences"}
+_SCORES = {"top_three": ("variance in three\ncomponents", MAINLY), "arch": ("arch score", ARCH)}
+_NOTE = (
+    "The curves are of long sentences, with 95% intervals from resampling them, and the dashes are the claims' "
+    "thresholds. The grey bars are the share of the average's variance that is sampling noise. Thin lines are the "
+    f"other runs. {verdicts.KEY}"
 )
+_LOW_RANK = "In this run's long sentences, three components hold over {share:.0%} of the variance at {stages}."
+_HELICES = "The helix test finds a helix {way} at {stages}."
+_FOUND: dict[Way, str] = _WAYS | {"long": "in long sentences"}
 
 
-@styled
-def by_layer(measured: Measurements) -> Plate:
-    shapes = {stage: checked(shape) for stage, shape in checked(measured["geometry"])["stages"].items()}
-    note = (
-        "The average of the long sentences. Bars are 95% intervals from resampling them, and dashes are the claims' "
-        "thresholds. Turns are those of the best fit, whether or not it is a helix."
-    )
-    figure = sheet(measured, "The shape of position at each layer", 7.6, note)
-    grid = figure.subplots(len(_ROWS) + 1, 2, sharex="col", sharey="row")
-    for column, side in zip(grid.T, SIDES, strict=True):
-        names = stages(measured, side)
-        places, bottom = np.arange(len(names)), np.zeros(len(names))
-        for axes, (key, _, threshold) in zip(column, _ROWS, strict=False):
-            found = [shapes[stage][key] or {"value": np.nan, "margin": np.nan} for stage in names]
-            axes.errorbar(places, [e["value"] for e in found], [e["margin"] for e in found], marker="o", capsize=3)
-            axes.axhline(threshold, color=GREY, linestyle="--", linewidth=0.8)
-        for verdict, (colour, _) in VERDICT_LOOKS.items():
-            shares = np.array([shapes[stage]["verdicts"][verdict] for stage in names])
-            hatch = "//" * (verdict == "not a helix")
-            column[-1].bar(places, shares, 0.6, bottom, color=colour, edgecolor=INK, lw=0.5, hatch=hatch, label=verdict)
-            bottom += shares
-        column[0].set_title(side.capitalize())
-        column[-1].set_xticks(places, [f"{stage_tick(stage)}\n{shapes[stage]['verdict']}" for stage in names])
-        column[-1].set_xlabel("layer, and the helix test's verdict on the whole sample")
-    for axes, label in zip(grid[:, 0], [*(row[1] for row in _ROWS), "verdicts of\nthe resamples"], strict=True):
-        axes.set_ylabel(label)
-        axes.set_ylim(0, 1.1 * axes.get_ylim()[1] if "turns" in label else 1.05)
-    for axes in grid[[0, -1], 0]:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-    grid[-1, 1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
+def by_layer(study: Study, _: Claims) -> Plate:
+    measured = lead_of(study)
+    own = SHAPES.of(measured).whole
+    runs = [(each, found) for each in study.measured if isinstance(found := SHAPES.open(each.measurements), Shapes)]
+    tests = {f"{_name(each)}: {_WAYS[way]}": found.whole[way] for each, found in runs for way in WAYS}
+    heights = [1.9, 1.9, 0.22 * len(tests)]
+    figure = sheet(measured, "The shape of position at each layer", sum(heights) + 2.6, _NOTE, width=11)
+    grid = figure.subplots(3, 2, sharex="col", sharey="row", height_ratios=heights)
+    numbers: dict[str, Any] = {"top_three": {}, "arch": {}, "noise_share": {}, "shapes": tests}
+    for (*panels, table), side in zip(grid.T, SIDES, strict=True):
+        stages = measured.stages.of(side)
+        for axes, key in zip(panels, _SCORES, strict=True):
+            numbers[key] |= _scores(axes, study, runs, stages, key)
+        numbers["noise_share"] |= _noise(panels[0], measured, stages)
+        panels[0].set_title(side.capitalize())
+        _table(table, tests, stages)
+    _finish(grid)
 
-    low_rank = ", ".join(stage_name(s) for s, shape in shapes.items() if shape["top_three"]["value"] > MAINLY)
-    helices = ", ".join(stage_name(stage) for stage, shape in shapes.items() if shape["verdict"] == "helix")
-    finding = (
-        f"Three components hold over {MAINLY:.0%} of the variance at {low_rank or 'no stage'}. "
-        f"The helix test finds a helix at {helices or 'no stage'}."
-    )
-    return Plate(figure, shapes, finding)
+    low_rank = [stage for stage, found in numbers["top_three"].items() if found["value"] > MAINLY]
+    helices = {way: [at for at, shape in own[way].items() if verdicts.verdict(shape) == "helix"] for way in WAYS}
+    findings = [_LOW_RANK.format(share=MAINLY, stages=_listed(low_rank))]
+    findings += (_HELICES.format(way=_FOUND[way], stages=_listed(stages)) for way, stages in helices.items())
+    return Plate(figure, numbers, sentences(findings), [each.run.name for each, _shapes in runs[1:]])
+
+
+def _name(measured: MeasuredRun) -> str:
+    return f"{measured.label}, seed {measured.run.config.seed}"
+
+
+def _scores(
+    axes: Axes, study: Study, runs: Sequence[tuple[MeasuredRun, Shapes]], stages: list[str], key: str
+) -> dict[str, Any]:
+    """The first of `runs` is the lead."""
+    (lead, own), *others = runs
+    looks = {run.name: histories.look(study, each) for each in study.lead_family.methods for run in each.runs.values()}
+    for other, found in others:
+        label = f"{other.label}, other seeds" if other.label == lead.label else other.label
+        faint: dict[str, Any] = looks[other.run.name] | {"linewidth": 0.8, "markersize": 3, "alpha": 0.5}
+        axes.plot([_score(found.whole["long"], None, stage, key).value for stage in stages], label=label, **faint)
+    axes.axhline(_SCORES[key][1], color=INK, linestyle="--", linewidth=0.8)
+    resampled = GEOMETRY.open(lead.measurements)
+    scores = {stage: _score(own.whole["long"], resampled, stage, key) for stage in stages}
+    return along_stages(axes, scores, label=_name(lead), **looks[lead.run.name])
+
+
+def _noise(axes: Axes, measured: Measurements, stages: list[str]) -> dict[str, float]:
+    averages = AVERAGES.of(measured)["long"]
+    noise = {stage: each.noise_share if isinstance(each := averages[stage], Average) else np.nan for stage in stages}
+    bars = axes.bar(range(len(stages)), list(noise.values()), 0.5, color="0.7", label="sampling noise")
+    axes.bar_label(bars, fmt="{:.1%}", size=7.5, color=GREY)
+    return noise
+
+
+def _table(axes: Axes, tests: Mapping[str, ShapeByStage], stages: list[str]) -> None:
+    rows = {label: [shapes[stage] for stage in stages] for label, shapes in tests.items()}
+    verdicts.table(axes, rows, list(map(stage_tick, stages)))
+    axes.hlines(np.arange(len(WAYS), len(rows), len(WAYS)) - 0.5, -0.5, len(stages) - 0.5, color=GREY, linewidth=0.8)
+    axes.set(title="The helix test", xlabel="layer", xlim=(-0.5, len(stages) - 0.5))
+
+
+def _score(shapes: ShapeByStage, resampled: Geometry | Unmeasured | None, stage: str, key: str) -> Estimate:
+    """With its interval, if the run's resamples were measured."""
+    if isinstance(resampled, Geometry) and isinstance(found := resampled.stages[stage], ResampledShape):
+        return getattr(found, key)
+    return Estimate(getattr(shapes[stage], key, np.nan), 0)
+
+
+def _finish(grid: np.ndarray) -> None:
+    for axes, (label, _) in zip(grid[:, 0], _SCORES.values(), strict=False):
+        axes.set(ylabel=label, ylim=(0, 1.05))
+    grid[0, 0].yaxis.set_major_formatter(PercentFormatter(1))
+    handles, labels = grid[0, 1].get_legend_handles_labels()
+    key = dict(zip(labels, handles, strict=True))  # each label once
+    grid[0, 1].legend(key.values(), key, loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def _listed(stages: list[str]) -> str:
+    return ", ".join(map(stage_name, stages)) or "no stage"

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
-from matplotlib.figure import FigureBase
+from matplotlib.figure import Figure, FigureBase
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from experiments.analysis.pca import Components
@@ -44,9 +44,14 @@ def in_plane(axes: Axes, found: Components, positions: np.ndarray) -> None:
     axes.plot(x, y, color=GREY, linewidth=0.7, zorder=1)
     axes.scatter(x, y, c=positions, cmap=SEQUENTIAL, s=13, linewidths=0)
     axes.set(xlabel="PC1", ylabel="PC2")
-    axes.margins(0.1)
-    axes.set_aspect("equal", adjustable="datalim")
-    axes.locator_params(nbins=4)
+    square(axes, found.scores[:, :2])
+
+
+def square(axes: Axes, points: np.ndarray) -> None:
+    """Frame (points, 2) with one scale on both axes."""
+    (x, y), reach = (points.max(axis=0) + points.min(axis=0)) / 2, 0.56 * np.ptp(points, axis=0).max()
+    axes.set(xlim=(x - reach, x + reach), ylim=(y - reach, y + reach), aspect="equal")
+    axes.locator_params(nbins=4, steps=[1, 2, 5, 10])
 
 
 def variance(axes: Axes, found: Components, noise_share: float | None = None) -> None:
@@ -77,6 +82,16 @@ def position_key(figure: FigureBase, beside: Any, positions: np.ndarray) -> None
     ticks = MaxNLocator(4, integer=True, steps=[1, 2, 5, 10])
     key = figure.colorbar(scale, ax=beside, shrink=0.8, aspect=22, pad=0.04, ticks=ticks)
     key.ax.set_title("position", loc="center", size=8)
+
+
+def corner_key(figure: Figure, last: int) -> None:
+    """One key for all of a figure's curves from position 1, level with its title."""
+    width, height = figure.get_size_inches()
+    axes = figure.add_axes((1 - 1.9 / width, 1 - 0.17 / height, 1.7 / width, 0.09 / height))
+    ticks = MaxNLocator(4, integer=True, steps=[1, 2, 5, 10])
+    figure.colorbar(ScalarMappable(Normalize(1, last), SEQUENTIAL), axes, orientation="horizontal", ticks=ticks)
+    axes.set_ylabel("position", rotation=0, ha="right", va="center", size=8)
+    axes.tick_params(length=2, pad=1, labelsize=7)
 
 
 def numbers(found: Components, positions: np.ndarray) -> dict[str, Any]:

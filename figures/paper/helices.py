@@ -1,118 +1,130 @@
-"""Figures 6 to 8: the shape of position at the input, after the encoder and inside the decoder."""
+"""Figures 7 and 8: the shape of position after the encoder and inside the decoder."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
+from matplotlib.figure import FigureBase
 
-from experiments.analysis.errors import TooLittleData
+from experiments.analysis.errors import Unmeasured, attempt, known
+from experiments.analysis.helix import null_example
 from experiments.analysis.pca import curve_pca
-from experiments.measure.parts.positions import positional_components
+from experiments.analysis.resampling import Estimate
+from experiments.analysis.shape import Shape, shape
+from experiments.claims.curves import WAY_LABELS
+from experiments.measure.averaging import PAPER_WAYS, WAYS, Way
+from experiments.measure.parts.averages import AVERAGES
+from experiments.measure.parts.samples import SAMPLES
+from experiments.measure.parts.shapes import SHAPES
 from experiments.measurements import Measurements
-from figures.panels import curves as panels
-from figures.sheets import checked, explain, language, mid_decoder, sheet, split, stage_name, stages
-from figures.style import BLUE, GREY, Plate, styled
+from figures.panels import curves, helix
+from figures.sheets import amount, heading, language, or_reason, sentences, sheet, split, stage_name
+from figures.style import Plate
 
-_WIDE = 11.5  # inches
-_VIEWS = "Each 3-D view has the same camera, one scale on its three axes, and the curve's shadow on the floor."
-_INPUTS = {
-    "encoder": ("The encoder's combiner, with the semantic vector set to zero", "the combiner's positional vectors"),
-    "raw": ("Raw P: the sines and cosines alone", "raw P"),
+_WAYS: dict[Way, str] = {
+    "sample": "The paper's sample without its padding: {count:,} random sentences, of which {last:,} reach the end.",
+    "padded": "The paper's sample with its padding, whose growing share is itself a drift.",
+    "long": "A control that needs no padding: the same {count:,} long sentences at every position.",
 }
-_WAYS = {
-    "long": "Long sentences only: the same {count:,} at every position. Conclusions rest on this row.",
-    "sample": "{count:,} random sentences, real tokens only: {last:,} of them reach the last position.",
-    "padded": "The same {count:,} with their padded positions: the growing share of padding is itself a drift.",
+_RESULT = "Helix test: {result}. Three components hold {top_three} of the variance."
+_UNTRAINED = "Before training: “{verdict}”, and {top_three:.0%}."
+_NULL = (
+    "A null curve: smooth and random, with the first row's variance and noise. It is the fifth most like a helix of "
+    "99 such.\nHelix test: {result}."
+)
+_FINDING = "For {way}, the helix test says {result}, and three components hold {top_three} of the variance."
+_NOTE = f"[START] never averages out, so position 0 is left out. {helix.NOTE}"
+_VIEWS = {
+    "From the side": helix.from_the_side,
+    f"Tilted by {helix.TILT}°": helix.tilted,
+    "Along the axis": helix.along_the_axis,
 }
 
 
-@styled
-def input_positions(measured: Measurements) -> Plate:
-    """Figure 6."""
-    positions = np.arange(len(measured["positions"]["raw"]))
-    figure = sheet(measured, "Figure 6. PCA of the positional vectors at the input", 6.8, _VIEWS)
-    numbers, findings = {}, []
-    for row, (name, (title, what)) in zip(split(figure, 2), _INPUTS.items(), strict=True):
-        row.suptitle(title, x=0.01, ha="left", size=9.5, weight="normal")
-        try:
-            found = positional_components(measured["positions"][name])
-        except TooLittleData as error:
-            explain(row.subplots(), str(error), 90)
-            findings.append(str(error))
-            continue
-        panels.three_views(row, found, positions)
-        numbers[name] = panels.numbers(found, positions)
-        findings.append(f"In {what}, three components hold {found.top_three:.0%} of the variance.")
-    return Plate(figure, numbers, f"The positions are 0 to {positions[-1]}. {' '.join(findings)}")
-
-
-@styled
 def first_helix(measured: Measurements) -> Plate:
     """Figure 7."""
-    title = f"Figure 7. PCA of the average {language(measured, 'encoder')} sentence after the encoder"
-    return _three_ways(measured, stages(measured, "encoder")[-1], title)
+    title = f"Figure 7. The average {language(measured, 'encoder')} sentence after the encoder"
+    return _three_ways(measured, measured.stages.encoder_output, title)
 
 
-@styled
 def second_helix(measured: Measurements) -> Plate:
     """Figure 8."""
-    stage = mid_decoder(measured)
-    title = f"Figure 8. PCA of the average {language(measured, 'decoder')} sentence after {stage_name(stage)}"
-    plate = _three_ways(measured, stage, title)
-    return replace(plate, finding=f"{plate.finding}")
+    stage = measured.stages.mid_decoder
+    title = f"Figure 8. The average {language(measured, 'decoder')} sentence after {stage_name(stage)}"
+    return _three_ways(measured, stage, title)
 
 
-@styled
 def decoder_layers(measured: Measurements) -> Plate:
-    """Figure 8's views of every decoder layer, a column each."""
-    averages = {stage: checked(measured["averages"]["long"][stage]) for stage in stages(measured, "decoder")[1:]}
-    counts = averages["decoder.1"]["counts"]
-    positions = np.arange(1, len(counts))
-    note = f"{counts[0]:,} long sentences, positions 1 to {positions[-1]}. {_VIEWS}"
-    title = f"Figure 8, continued. The average {language(measured, 'decoder')} sentence after each decoder layer"
-    figure = sheet(measured, title, 8.2, note, width=max(8.5, 2.9 * len(averages)))
-    grid = figure.add_gridspec(3, len(averages), height_ratios=[1.35, 1.1, 0.8], wspace=0.08)
-    numbers = {}
-    for column, (stage, average) in enumerate(averages.items()):
-        found = curve_pca(average["curve"][1:])
-        panels.in_space(space := figure.add_subplot(grid[0, column], projection="3d"), found, positions)
-        space.set_title(stage_name(stage) + " (Figure 8)" * (stage == mid_decoder(measured)))
-        panels.in_plane(plane := figure.add_subplot(grid[1, column]), found, positions)
-        panels.variance(figure.add_subplot(grid[2, column]), found, average["noise_share"])
-        numbers[stage] = panels.numbers(found, positions) | {"noise_share": average["noise_share"]}
-    panels.position_key(figure, plane, positions)
-    shares = ", ".join(f"{values['top_three']:.0%} after {stage_name(stage)}" for stage, values in numbers.items())
-    return Plate(figure, numbers, f"In long sentences, three components hold {shares}.")
+    """Figure 8's views of the long sentences after every decoder layer, a column each."""
+    averages, stages = AVERAGES.of(measured)["long"], measured.stages.of("decoder")[1:]
+    title = f"Figure 8, continued. The average long {language(measured, 'decoder')} sentence after each decoder layer"
+    note = f"Above, the view tilted by {helix.TILT}° from the side. Below, the view along the axis. {_NOTE}"
+    figure, numbers = sheet(measured, title, 6.6, note, width=max(11.5, 2.9 * len(stages))), {}
+    findings: list[str] = []
+    for part, stage in zip(split(figure, 1, len(stages)), stages, strict=True):
+        found = _shape(measured, "long", stage)
+        heading(part, f"{stage_name(stage).capitalize()}\n{helix.result(found)}")
+        with or_reason(part, findings, 32):
+            view = helix.seen(known(averages[stage]).curve[1:])
+            above, below = part.subplots(2)
+            helix.tilted(above, view)
+            helix.along_the_axis(below, view)
+            numbers[stage] = helix.numbers(view) | {"shape": found}
+            findings.append(f"After {stage_name(stage)}, the helix test says {helix.result(found)}.")
+    if numbers:
+        curves.corner_key(figure, len(view.points))
+    return Plate(figure, numbers, sentences(["In long sentences, which the paper doesn't use:", *findings]))
+
+
+def _shape(measured: Measurements, way: Way, stage: str) -> Shape | Unmeasured:
+    return attempt(lambda: known(SHAPES.of(measured).whole[way][stage]))
 
 
 def _three_ways(measured: Measurements, stage: str, title: str) -> Plate:
-    figure = sheet(measured, title, 9.2, f"[START] never averages out, so position 0 is left out. {_VIEWS}", _WIDE)
+    averages, figure = AVERAGES.of(measured), sheet(measured, title, 11.8, _NOTE, width=11.5)
+    *rows, last = split(figure, len(WAYS) + 1)
     numbers: dict[str, Any] = {}
-    for row, (way, heading) in zip(split(figure, 3), _WAYS.items(), strict=True):
-        average = checked(measured["averages"][way][stage])
-        counts, real = average["counts"], average["real"]
-        found, positions = curve_pca(average["curve"][1:]), np.arange(1, len(counts))
-        row.suptitle(heading.format(count=counts[0], last=counts[-1]), x=0.01, ha="left", size=9.5, weight="normal")
-        grid = panels.three_views(row, found, positions, average["noise_share"], columns=4)
-        _counts(row.add_subplot(grid[3]), positions, counts[1:], real[1:])
-        numbers[way] = panels.numbers(found, positions)
-        numbers[way] |= {"noise_share": average["noise_share"], "averaged": counts[1:], "real_tokens": real[1:]}
-    long, sample, padded = numbers.values()
-    finding = (
-        f"In {long['averaged'][0]:,} long sentences, over positions 1 to {long['positions'][-1]}, three components "
-        f"hold {long['top_three']:.0%} of the variance, and sampling noise is {long['noise_share']:.1%} of it. In the "
-        f"random sample they hold {sample['top_three']:.0%} (noise {sample['noise_share']:.1%}), or "
-        f"{padded['top_three']:.0%} with padding averaged in. Three dimensions alone don't make a helix: PCA turns "
-        f"any smooth curve into waves."
-    )
-    return Plate(figure, numbers, finding)
+    findings: list[str] = []
+    for row, way in zip(rows, WAYS, strict=True):
+        with or_reason(row, findings, 90):
+            average, found = known(averages[way][stage]), _shape(measured, way, stage)
+            share, before = _interval_and_baseline(measured, way, stage)
+            numbers[way] = _row(row, average.curve[1:], average.noise_share, findings)
+            numbers[way] |= {"shape": found, "top_three": average.top_three, "interval": share, "untrained": before}
+            numbers[way] |= {"averaged": average.counts[1:], "real_tokens": average.real[1:]}
+            results = {"result": helix.result(found), "top_three": amount(share or average.top_three, ".0%")}
+            what = _WAYS[way].format(count=average.counts[0], last=average.real[-1])
+            heading(row, f"{what}\n{_RESULT.format(**results)} {_UNTRAINED.format(**vars(before)) if before else ''}")
+            findings.append(_FINDING.format(way=WAY_LABELS[way], **results))
+    with or_reason(last, findings, 90):
+        helix.seen(curve := known(averages[WAYS[0]][stage]).curve[1:])  # says if there is no fit, and so no null
+        null = null_example(curve)
+        numbers["null"] = _row(last, null, None, findings) | {"shape": shape(null)}
+        heading(last, _NULL.format(result=helix.result(numbers["null"]["shape"])))
+    if numbers:
+        curves.corner_key(figure, len(next(iter(numbers.values()))["positions"]))
+    return Plate(figure, numbers, sentences(findings))
 
 
-def _counts(axes: Any, positions: np.ndarray, averaged: np.ndarray, real: np.ndarray) -> None:
-    axes.fill_between(positions, real, color=BLUE, alpha=0.35, linewidth=0, label="real")
-    if (averaged > real).any():
-        axes.fill_between(positions, real, averaged, facecolor="none", edgecolor=GREY, hatch="///", label="padding")
-        axes.legend(loc="upper right", borderaxespad=0, handlelength=1.2)
-    axes.set(xlabel="position", ylabel="tokens averaged", ylim=(0, 1.35 * averaged.max()), xlim=(0, positions[-1] + 1))
-    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+def _interval_and_baseline(measured: Measurements, way: Way, stage: str) -> tuple[Estimate | None, Shape | None]:
+    """The variance in three components, and the shape before training. Only the paper's own sample has them."""
+    if way not in PAPER_WAYS or isinstance(samples := SAMPLES.open(measured), Unmeasured):
+        return None, None
+    intervals, before = samples.intervals[way][stage], samples.untrained[way][stage]
+    share = None if isinstance(intervals, Unmeasured) else intervals.top_three
+    return share, None if isinstance(before, Unmeasured) else before
+
+
+def _row(row: FigureBase, curve: np.ndarray, noise_share: float | None, findings: list[str]) -> dict[str, Any]:
+    """The views from the fitted axis, and then the paper's own plane and variances."""
+    components, positions = curve_pca(curve), np.arange(1, len(curve) + 1)
+    *views, plane, variance = row.subplots(1, len(_VIEWS) + 2)
+    view = attempt(helix.seen, curve)
+    for axes, (title, draw) in zip(views, _VIEWS.items(), strict=True):
+        with or_reason(axes, findings, 28):
+            draw(axes, known(view))
+            axes.set_title(title, size=8.5)
+    curves.in_plane(plane, components, positions)
+    plane.set_title("First two components", size=8.5)
+    curves.variance(variance, components, noise_share)
+    fitted = {} if isinstance(view, Unmeasured) else helix.numbers(view)
+    return curves.numbers(components, positions) | fitted | {"noise_share": noise_share}

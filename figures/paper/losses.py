@@ -1,191 +1,130 @@
 """Figure 5: what the way of combining position with meaning does to the loss."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import SubFigure
-from matplotlib.ticker import MaxNLocator, NullLocator
-from matplotlib.transforms import offset_copy
+from matplotlib.figure import FigureBase
 
-from experiments.study.families import Family, Method, families, mean_finals, shared_seeds
-from figures.sheets import explain, split
-from figures.style import BLUE, COLOURS, DASHES, GREY, MARKERS, VERMILION, Plate, new_figure, styled
-from transformer.training.run import Run
+from experiments.analysis.errors import TooLittleData
+from experiments.claims import Claim
+from experiments.study.families import Family, Method, mean_finals
+from experiments.study.presets import PAPER_W
+from experiments.study.study import Study
+from figures.entry import Claims
+from figures.panels import histories, weights
+from figures.panels.histories import LOSSES, Difference, look, row_height
+from figures.sheets import sentences, split
+from figures.style import BLUE, GREY, Plate
 
-_LOSSES = {"validation_loss": "Validation loss", "train_loss": "Training loss, with dropout"}
-_PAIRED = "Validation loss minus add's, seed by seed"
-_NOTE = (
-    "Loss is cross-entropy for each real token. Faint marks are single seeds, and bold ones their mean. "
-    "A difference is over all the seeds that it shares with add. Its interval is Student's 95%, and one seed has none."
-)
-
-
-@styled
-def loss_by_weight(runs: Sequence[Run]) -> Plate:
-    swept = [family for family in families(runs) if family.sweep]
-    plate = _plate("Figure 5a. Loss against the semantic weight w", swept, _sweep, 5.6, "sweep-w")
-    return replace(plate, runs=_names(method for family in swept for method in family.sweep))
+_OFF_SCALE = 4  # times the usual distance from the lowest loss
+_NO_RUNS = "There is no finished run for this figure. `make {target}` trains them."
+_NO_PAIR = "No two of these were trained with the same seed, so there is no paired difference."
 
 
-@styled
-def loss_by_epoch(runs: Sequence[Run]) -> Plate:
-    compared = [family for family in families(runs) if family.compared]
-    labels = list(dict.fromkeys(family.label(method) for family in compared for method in family.compared))
-    draw = partial(_comparison, labels=labels)
-    plate = _plate("Figure 5b. Ways to combine position with meaning", compared, draw, 3.5, "compare")
-    return replace(plate, runs=_names(method for family in compared for method in family.compared))
+def loss_by_weight(study: Study, claims: Claims) -> Plate:
+    """Figure 5a."""
+
+    def gaps(family: Family) -> list[Difference]:
+        chosen = family.find("weighted", PAPER_W) or family.add
+        return histories.differences(family, ((chosen, other, look(study, other)) for other in family.sweep))
+
+    def heights(family: Family) -> list[float]:
+        return [3, row_height(len(gaps(family)))]
+
+    def draw(part: FigureBase, family: Family) -> tuple[dict[str, Any], str]:
+        return _rows(part, heights(family), lambda row: _sweep(row, family), family, family.sweep, gaps(family))
+
+    families = _shown(study, lambda family: family.sweep, [claims.get("1b")], "sweep-w")
+    shown = [(family, family.sweep, sum(heights(family))) for family in families]
+    return histories.plate("Figure 5a. Loss against the semantic weight w", histories.NOTE, shown, draw)
 
 
-def _names(methods: Iterable[Method]) -> list[str]:
-    return [run.name for method in methods for run in method.runs.values()]
+def loss_by_epoch(study: Study, claims: Claims) -> Plate:
+    """Figure 5b."""
+
+    def gaps(family: Family) -> list[Difference]:
+        control = family.add or family.compared[0]
+        pairs = [(method, control, look(study, method)) for method in family.compared]
+        ours, weighted = family.find("linear-add"), family.find("weighted", PAPER_W)
+        if ours and weighted and weighted is not control:
+            pairs.append((ours, weighted, look(study, ours) | {"linestyle": "--", "markerfacecolor": "white"}))
+        return histories.differences(family, pairs)
+
+    def heights(family: Family) -> list[float]:
+        return [row_height(len(family.compared) + 2), row_height(len(gaps(family)))]
+
+    def draw(part: FigureBase, family: Family) -> tuple[dict[str, Any], str]:
+        def curves(row: FigureBase) -> dict[str, Any]:
+            return histories.loss_row(row, study, family, family.compared)
+
+        return _rows(part, heights(family), curves, family, family.compared, gaps(family))
+
+    families = _shown(study, lambda family: family.compared, [claims.get("1a"), claims.get("2")], "compare")
+    shown = [(family, family.compared, sum(heights(family))) for family in families]
+    return histories.plate("Figure 5b. Ways to combine position with meaning", histories.NOTE, shown, draw)
 
 
-def _plate(
-    title: str, shown: list[Family], draw: Callable[[SubFigure, Family], tuple[Any, str]], height: float, target: str
-) -> Plate:
-    toy = any(family.preset == "toy" for family in shown)
-    figure = new_figure(title, 0.9 + (height * len(shown) or 1.5), note=_NOTE if shown else "", toy=toy)
-    if not shown:
-        why = f"There is no finished run for this figure. `make {target}` trains them."
-        explain(figure.subplots(), why, 90)
-        return Plate(figure, {"problem": why}, why)
-    numbers, findings = {}, []
-    for part, family in zip(split(figure, len(shown)), shown, strict=True):
-        caveat = "" if family.preset == "paper" else ": not the paper's size"
-        part.suptitle(f"{family.description.replace('preset', 'Preset', 1)}{caveat}", x=0.01, ha="left", fontsize=10)
-        numbers[family.description], finding = draw(part, family)
-        findings.append(f"With {family.description}: {finding}")
-    return Plate(figure, numbers, " ".join(findings))
+def _shown(
+    study: Study, methods: Callable[[Family], list[Method]], claims: Sequence[Claim | None], target: str
+) -> list[Family]:
+    """The families of the largest preset that has runs to compare, and any other that the figure's claims rest on."""
+    if not (first := histories.first_to_compare(study, methods)):
+        raise TooLittleData(_NO_RUNS.format(target=target))
+    judged_on = {claim.run for claim in claims if claim}
+
+    def wanted(family: Family) -> bool:
+        alike = family.preset == first.preset and histories.comparable(methods(family))
+        return family is first or alike or family.description in judged_on
+
+    return list(filter(wanted, study.families))
 
 
-def _sweep(part: SubFigure, family: Family) -> tuple[dict[str, Any], str]:
-    (validation, training), (paired, ratio) = part.subplots(2, 2)
-    weights = [method.model.w for method in family.sweep]
-    columns = (*_LOSSES, "encoder_ratio", "decoder_ratio")
-    numbers: dict[str, Any] = {"w": weights} | {name: [m.finals(name) for m in family.sweep] for name in columns}
-    means = numbers["means"] = {column: mean_finals(family.sweep, column) for column in columns}
-    for axes, (column, title) in zip((validation, training), _LOSSES.items(), strict=True):
-        label = f"mean over {_common(family.sweep)}"
-        _seeds_and_mean(axes, weights, numbers[column], means[column], color=BLUE, marker="o", label=label)
-        axes.set_title(f"{title}, at the last epoch")
-    validation.legend()
-
-    numbers["difference_from_add"] = []
-    for method in family.sweep:
-        if difference := family.against_add(method):
-            w, mean = method.model.w, difference.mean[-1]
-            margin = None if difference.margin is None else difference.margin[-1]
-            _seed_marks(paired, w, difference.differences[:, -1], BLUE, "o")
-            paired.errorbar(w, mean, margin, color=BLUE, marker="o", capsize=3)
-            numbers["difference_from_add"].append({"w": w, "seeds": difference.seeds, "mean": mean, "margin": margin})
-    _finish_paired(paired, bool(numbers["difference_from_add"]))
-
-    for side, colour, marker in (("encoder", BLUE, "o"), ("decoder", VERMILION, "s")):
-        column, label = f"{side}_ratio", f"{side}, trained"
-        _seeds_and_mean(ratio, weights, numbers[column], means[column], color=colour, marker=marker, label=label)
-    starts = [np.mean([list(run.initial_ratios.values()) for run in method.runs.values()]) for method in family.sweep]
-    numbers["ratio_before_training"] = starts
-    ratio.plot(weights, starts, color=GREY, linestyle="--", marker="x", label="both, before training")
-    ratio.set(title="Meaning against position: the centred |wS| / |P|", ylim=(0, None))
-    ratio.legend()
-    for axes in (validation, training, paired, ratio):
-        _weight_axis(axes, weights)
-    return numbers, _ranking(family, family.sweep)
+def _rows(
+    part: FigureBase,
+    heights: list[float],
+    losses: Callable[[FigureBase], dict[str, Any]],
+    family: Family,
+    methods: list[Method],
+    gaps: list[Difference],
+) -> tuple[dict[str, Any], str]:
+    """The losses as the paper draws them, and under them the differences, if there are any."""
+    rows = split(part, 2, height_ratios=heights) if gaps else split(part, 1)
+    numbers = losses(rows[0])
+    if gaps:
+        numbers["differences"] = histories.difference_row(rows[1], gaps)
+    means = zip(mean_finals(methods, "validation_loss"), methods, strict=True)
+    listed = ", ".join(f"{mean:.3f} for {histories.name(family, method)}" for mean, method in means)
+    finals = f"Over {histories.seeds_averaged(methods)}, the last validation loss is {listed}."
+    return numbers, sentences([finals, histories.last_differences(gaps) if gaps or len(methods) < 2 else _NO_PAIR])
 
 
-def _seeds_and_mean(
-    axes: Axes, weights: list[float], finals: list[dict[int, float]], means: list[float], **style: Any
-) -> None:
-    for w, by_seed in zip(weights, finals, strict=True):
-        _seed_marks(axes, w, list(by_seed.values()), style["color"], style["marker"])
-    axes.plot(weights, means, **style)
+def _sweep(row: FigureBase, family: Family) -> dict[str, Any]:
+    numbers = {}
+    for axes, (column, title) in zip(row.subplots(1, 2), LOSSES.items(), strict=True):
+        found = numbers[column] = weights.by_weight(axes, family.sweep, column, color=BLUE, marker="o")
+        axes.set(title=f"{title}, at the last epoch", ylabel=f"mean over {histories.seeds_averaged(family.sweep)}")
+        _keep_scale(axes, found["w"], np.array(found["mean"]), found["seeds"])
+    return numbers
 
 
-def _seed_marks(axes: Axes, w: float, values: Sequence[float] | np.ndarray, colour: str, marker: str) -> None:
-    """In a row to the right of w, where the mean's mark can't hide them."""
-    step = min(4, 12 / len(values))  # points
-    for place, value in enumerate(values):
-        (mark,) = axes.plot(w, value, marker, color=colour, alpha=0.45, ms=3, clip_on=False)
-        mark.set_transform(offset_copy(axes.transData, axes.get_figure(root=True), 7 + place * step, units="points"))
-
-
-def _weight_axis(axes: Axes, weights: list[float]) -> None:
-    if min(weights) > 0:
-        axes.set_xscale("log")
-        axes.set_xlim(min(weights) / 1.3, max(weights) * 1.3)
+def _keep_scale(axes: Axes, ws: Sequence[float], means: np.ndarray, seeds: Sequence[dict[int, float]]) -> None:
+    """Write each mean by its mark. One that would flatten the rest is written at the top, off the scale."""
+    finite = np.sort(means[np.isfinite(means)])
+    reach = finite[0] + _OFF_SCALE * (finite[len(finite) // 2] - finite[0]) if len(finite) > 2 else np.inf
+    far = ~(means <= reach)
+    if far.any() and not far.all():
+        near = [loss for finals, off in zip(seeds, far, strict=True) if not off for loss in finals.values()]
+        room = float(np.nanmax(near) - np.nanmin(near)) or 0.01
+        axes.set_ylim(np.nanmin(near) - 0.2 * room, np.nanmax(near) + 0.4 * room)
     else:
-        axes.set_xscale("symlog", linthresh=min((w for w in weights if w), default=1))
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_xticks(weights, [f"{w:g}" for w in weights])
-    axes.set_xlabel("w (1 is direct addition)")
-    axes.grid(True)
-
-
-def _comparison(part: SubFigure, family: Family, labels: list[str]) -> tuple[dict[str, Any], str]:
-    """A method's place in `labels` gives its look, so that it has the same in every family."""
-    *losses, paired = part.subplots(1, 3)
-    numbers: dict[str, Any] = {}
-    for method in family.compared:
-        index = labels.index(family.label(method))
-        colour = COLOURS[index % len(COLOURS)]
-        style = {"color": colour, "marker": MARKERS[index % len(MARKERS)], "linestyle": DASHES[index % len(DASHES)]}
-        label = f"{family.label(method)} ({_seeds(len(method.runs))})"
-        entry = numbers[family.label(method)] = {column: method.curves(column) for column in _LOSSES}
-        for axes, column in zip(losses, _LOSSES, strict=True):
-            _curves(axes, np.array(list(entry[column].values())), label=label, **style)
-        if difference := family.against_add(method):
-            epochs = _curves(paired, difference.differences, **style)
-            if difference.margin is not None:
-                low, high = difference.mean - difference.margin, difference.mean + difference.margin
-                paired.fill_between(epochs, low, high, color=colour, alpha=0.12, linewidth=0)
-            entry["difference_from_add"] = vars(difference)
-    for axes, title in zip(losses, _LOSSES.values(), strict=True):
-        axes.set_title(title)
-    losses[0].legend()
-    _finish_paired(paired, any("difference_from_add" in entry for entry in numbers.values()))
-    for axes in (*losses, paired):
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        axes.set_xlabel("epoch")
-        axes.grid(True)
-    return numbers, _ranking(family, family.compared)
-
-
-def _curves(axes: Axes, by_seed: np.ndarray, **style: Any) -> np.ndarray:
-    epochs = np.arange(1, by_seed.shape[1] + 1)
-    axes.plot(epochs, by_seed.T, color=style["color"], alpha=0.3, linewidth=0.7, marker=".", markersize=2)
-    axes.plot(epochs, by_seed.mean(axis=0), markersize=4, **style)
-    return epochs
-
-
-def _finish_paired(axes: Axes, drawn: bool) -> None:
-    axes.set_title(_PAIRED)
-    if drawn:
-        axes.axhline(0, color=GREY, linewidth=1)
-    else:
-        explain(axes, "This needs add and another method, trained with the same seed.")
-
-
-def _seeds(count: int) -> str:
-    return f"{count} seed{'s' * (count != 1)}"
-
-
-def _common(methods: list[Method]) -> str:
-    """The seeds that `mean_finals` averages."""
-    return f"the {_seeds(len(shared))} in common" if (shared := shared_seeds(methods)) else "each method's own seeds"
-
-
-def _ranking(family: Family, methods: list[Method]) -> str:
-    ranked = sorted(zip(mean_finals(methods, "validation_loss"), methods, strict=True), key=lambda pair: pair[0])
-    means = ", ".join(f"{mean:.3f} for {family.label(method)}" for mean, method in ranked)
-    paired = []
-    for _, method in ranked:
-        if difference := family.against_add(method):
-            margin = "" if difference.margin is None else f" ± {difference.margin[-1]:.3f}"
-            seeds = _seeds(len(difference.seeds))
-            paired.append(f"{difference.mean[-1]:+.3f}{margin} for {family.label(method)} ({seeds})")
-    against = f" Against add, on all the seeds that each shares with it: {', '.join(paired)}." * bool(paired)
-    return f"over {_common(methods)}, the final validation loss is {means}.{against}"
+        axes.margins(y=0.2)
+    text: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "size": 8}
+    for w, mean, off in zip(ws, means, far, strict=True):
+        if off:
+            top = axes.get_xaxis_transform()
+            axes.plot(w, 1, "^", color=BLUE, transform=top, clip_on=False, scaley=False)
+            axes.annotate(f"{mean:.3f}\noff scale", (w, 1), (0, -26), top, color=GREY, **text)
+        else:
+            axes.annotate(f"{mean:.3f}", (w, mean), (-8, -13), **text)

@@ -3,14 +3,13 @@
 import numpy as np
 
 from figures.paper.schematics._sheet import Point, Sheet
-from figures.style import BLUE, GREEN, GREY, INK, PURPLE, VERMILION, Plate, styled
+from figures.style import BLUE, GREEN, GREY, INK, PURPLE, VERMILION, Plate
 
 
 def _polar(centre: Point, radius: float, degrees: float) -> np.ndarray:
     return np.asarray(centre) + radius * np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
 
 
-@styled
 def free_body() -> Plate:
     sheet = Sheet("Figure 1. Free-body diagrams", 3.4, "Sections 2.4 and 2.5.")
     bodies = np.array([(0, 0), (-1.05, 0.6), (1.1, 0.85), (0.45, -1.05)])  # relative to body 1
@@ -52,7 +51,6 @@ def _sentence(sheet: Sheet, centre: Point, tokens: list[str], angles: list[int],
     return places
 
 
-@styled
 def operations() -> Plate:
     sheet = Sheet(
         "Figure 2. The operations of the Transformer",
@@ -94,7 +92,6 @@ def operations() -> Plate:
     return sheet.plate("The paper pictures each token as a small sphere of meaning on a wide positional path.")
 
 
-@styled
 def neighbours() -> Plate:
     sheet = Sheet(
         "Figure 3. A word's neighbours in meaning, and its context",

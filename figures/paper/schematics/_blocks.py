@@ -5,12 +5,11 @@ from itertools import pairwise
 import numpy as np
 
 from figures.paper.schematics._sheet import Point, Sheet
-from figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, VERMILION, Plate, styled
+from figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, VERMILION, Plate
 
 _HEIGHT = 0.32  # of a box in Figure 9
 
 
-@styled
 def linear_and_add() -> Plate:
     sheet = Sheet(
         "Figure 4. The Linear & Add combiner",
@@ -67,7 +66,6 @@ def _ends(language: str) -> list[tuple[float, str, str]]:
     return [(0.2, f"{language} tokens", "#FFFFFF"), (0.7, "Embedding S", BLUE), (1.2, "Combine with P", BLUE)]
 
 
-@styled
 def architecture() -> Plate:
     sheet = Sheet(
         "Figure 9. The architecture, and where the paper places the two helices",

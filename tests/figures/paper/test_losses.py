@@ -1,96 +1,100 @@
-"""Figure 5 and its statistics, on histories with planted effects."""
-
-from dataclasses import replace
+"""Figure 5, on histories with planted effects."""
 
 import numpy as np
 import pytest
 
-from experiments.study.families import families
-from experiments.study.paired import paired_difference
-from experiments.study.presets import preset_config
+from experiments.analysis.errors import TooLittleData
+from experiments.study.study import Study
 from figures.catalogue import draw
-from figures.losses import loss_by_epoch, loss_by_weight
-from transformer.training.run import COLUMNS, Run
+from tests.figures.planted import drawn, histories, history, text_of
 
-
-def planted(folder, combiner, w, seed, effect, preset="small", epochs=3):
-    """Its validation loss is the epoch's, plus a tenth of the seed, plus the effect."""
-    config = preset_config(preset, combiner, w, seed, epochs)
-    ratios = {"encoder_ratio": 0.75 * config.model.w, "decoder_ratio": 0.75 * config.model.w}
-    run = Run(folder / config.run_name("f"), config, "corpus", "f", ("xx", "yy"), True, [], ratios)
-    rows = [{"epoch": epoch, "validation_loss": 6 - epoch + seed / 10 + effect} for epoch in range(1, epochs + 1)]
-    run.save_history([dict.fromkeys(COLUMNS, 1) | row for row in rows])
-    return run
+EFFECTS = {"add": 0, 0.1: 0.1, 0.3: -0.02, 2: 0.05, "linear-add": -0.04}
 
 
 @pytest.fixture
 def runs(tmp_path):
-    methods = [("add", None, 0), ("weighted", 0.3, -0.02), ("weighted", 2, 0.05), ("linear-add", None, -0.04)]
-    return [planted(tmp_path, combiner, w, seed, effect) for combiner, w, effect in methods for seed in range(3)]
+    return histories(tmp_path, EFFECTS)
 
 
-def test_pairing_removes_what_the_seeds_share():
-    found = paired_difference({0: 11.0, 1: 22.0, 2: 33.0, 7: 0.0}, {0: 10.0, 1: 20.0, 2: 30.0})
-    assert found.seeds == (0, 1, 2)
-    assert found.mean == 2
-    assert found.margin == pytest.approx(4.3027 / np.sqrt(3), abs=1e-4)
-    assert paired_difference({0: 1.0}, {0: 3.0}).margin is None
-    assert paired_difference({0: 1.0}, {1: 3.0}) is None
+def line(axes, label):
+    [found] = (each for each in axes.lines if each.get_label().startswith(f"{label}:"))
+    return found
 
 
-def test_the_sweep_finds_the_planted_differences(runs):
-    plate = loss_by_weight(runs)
-    (numbers,) = plate.numbers.values()
-    assert numbers["w"] == [0.3, 1, 2]
-    assert [row["mean"] for row in numbers["difference_from_add"]] == pytest.approx([-0.02, 0.05])
-    assert numbers["means"]["validation_loss"] == pytest.approx([3.08, 3.1, 3.15])
-    assert "3.080 for weighted, w = 0.3, 3.100 for add" in plate.finding
-    assert "-0.020 ± 0.000 for weighted, w = 0.3 (3 seeds)" in plate.finding
-    assert "not the paper's size" in plate.figure.subfigs[0].get_suptitle()
+def test_the_sweep_plots_the_planted_losses_and_differences(runs):
+    validation, training, gaps, training_gaps = drawn("5a", runs).figure.axes
+    losses = 3.1 + 1.1 * np.array([0.1, -0.02, 0, 0.05])
+    assert validation.lines[-1].get_xydata() == pytest.approx(np.c_[[0.1, 0.3, 1, 2], losses])
+    assert training.lines[-1].get_ydata() == pytest.approx(2 * losses)
+    assert line(gaps, "w = 0.3 minus w = 2").get_ydata() == pytest.approx(-0.07 * 1.1 * np.arange(1, 4) / 3)
+    assert line(training_gaps, "w = 0.3 minus add").get_ydata() == pytest.approx(-0.04 * 1.1 * np.arange(1, 4) / 3)
+
+
+def test_the_band_is_students_interval(runs):
+    gaps = drawn("5b", runs).figure.axes[2]
+    band = gaps.collections[1].get_paths()[0].vertices  # linear-add's, whose seeds end at -0.040, -0.044 and -0.048
+    last = band[band[:, 0] == 3, 1]
+    assert (last.min(), last.max()) == pytest.approx(-0.044 + 4.3027 * 0.004 / np.sqrt(3) * np.array([-1, 1]), abs=1e-6)
+
+
+@pytest.mark.parametrize("effect", [3, np.nan])
+def test_one_bad_weight_does_not_flatten_the_rest(runs, tmp_path, effect):
+    plate = drawn("5a", runs + histories(tmp_path, {0.03: effect}))
+    validation, _, gaps, _ = plate.figure.axes
+    low, high = validation.get_ylim()
+    assert low < 2.98 and 3.32 < high < 3.6
+    assert f"{3.1 + 1.1 * effect:.3f} off scale" in text_of(plate)
+    heights = gaps.transData.transform([(3, 0), (3, -0.022)])[:, 1]
+    assert np.ptp(heights) > 0.03 * gaps.bbox.height
 
 
 def test_no_seed_is_hidden_by_its_mean_or_by_another_seed(runs):
-    figure = loss_by_weight(runs).figure
-    figure.canvas.draw()
-    lines = figure.subfigs[0].axes[1].lines  # the planted training losses are all equal
-    marks = np.concatenate([line.get_transform().transform(line.get_xydata()) for line in lines]) * 72 / figure.dpi
-    assert len(marks) == 3 * (3 + 1)
-    assert np.diff(np.sort(marks[:, 0])).min() > 3  # points, a seed's width
+    figure = drawn("5a", runs).figure
+    marks = np.concatenate([each.get_transform().transform(each.get_xydata()) for each in figure.axes[0].lines])
+    assert len(marks) == 4 * (3 + 1)
+    assert np.diff(np.sort(marks[:, 0] * 72 / figure.dpi)).min() > 3  # points, a seed's width
+
+
+def test_the_largest_preset_that_has_runs_to_compare_is_shown(runs, tmp_path):
+    def presets(figure, more):
+        plate = drawn(figure, runs + more)
+        shown = [name.split()[1].rstrip(",") for name in plate.numbers]
+        assert text_of(plate).count("not the paper's size") == shown.count("small")
+        return shown
+
+    alone = [history(tmp_path, "linear-add", 0, 0, "paper")]
+    pair = histories(tmp_path, {"add": 0, 0.3: 0.1}, "paper", seeds=1)
+    assert presets("5a", alone) == presets("5b", alone) == ["small"]
+    assert presets("5b", alone + pair) == ["paper"]
+    assert presets("5a", alone + pair) == ["paper", "small"]  # claim 1b needs a w on either side, and rests on small
 
 
 def test_a_figure_names_only_the_runs_that_it_draws(runs, tmp_path):
-    alone = planted(tmp_path, "linear-add", None, 0, 0, preset="paper")
-    swept = {run.name for run in runs if run.config.model.combiner != "linear-add"}
-    (drawn,) = draw(None, [*runs, alone], tmp_path / "figures", only=["5a"])
-    assert set(drawn.source.split(", ")) == swept
-    assert set(loss_by_epoch(runs).runs) == {run.name for run in runs if run.config.model.w != 2}
+    (item,) = draw(Study.of([*runs, history(tmp_path, "linear-add", 0, 0, "paper")]), [], tmp_path, only=["5a"])
+    assert set(item.source.split(", ")) == {run.name for run in runs if run.config.model.combiner != "linear-add"}
 
 
-def test_a_method_has_one_look_in_every_preset(runs, tmp_path):
-    figure = loss_by_epoch([*runs, planted(tmp_path, "linear-add", None, 0, 0, preset="paper")]).figure
-    small, paper = (part.axes[0].get_legend_handles_labels()[0] for part in figure.subfigs)
-    assert paper[0].get_color() == small[2].get_color() != small[0].get_color()
+def test_seven_methods_have_their_own_looks_and_no_key_covers_a_panel(runs, tmp_path):
+    others = {"linear": 0.1, "mine:GatedCombiner": 0.2, "mine:AddCombiner": 0.3, "mine:LongerNamedCombiner": 0.4}
+    figure = drawn("5b", runs + histories(tmp_path, others, seeds=1)).figure
+    figure.draw_without_rendering()
+    curves, labels = figure.axes[0].get_legend_handles_labels()
+    assert len({curve.get_color() for curve in curves}) == len(set(labels)) == 7
+    assert line(figure.axes[2], "add (mine:AddCombiner) minus add").get_ydata()[-1] == pytest.approx(0.3)
+    for key in (axes.get_legend().get_window_extent() for axes in figure.axes):
+        assert figure.bbox.count_contains(key.corners()) == 4
+        assert not any(key.overlaps(axes.bbox) for axes in figure.axes)
+    assert min(axes.bbox.height for axes in figure.axes) > 1.5 * figure.dpi
 
 
-def test_the_comparison_has_every_combiner_and_one_w(runs, tmp_path):
-    (numbers,) = loss_by_epoch([*runs, planted(tmp_path, "mine:GatedCombiner", None, 1, 0.3)]).numbers.values()
-    assert list(numbers) == ["add", "weighted, w = 0.3", "linear-add", "gated"]
-    assert numbers["gated"]["difference_from_add"]["mean"] == pytest.approx([0.3] * 3)
+def test_a_lone_run_has_no_empty_panel(tmp_path):
+    lone = [history(tmp_path, "linear-add", 0, 0)]
+    assert [len(axes.lines) for axes in drawn("5b", lone).figure.axes] == [1, 1]
+    with pytest.raises(TooLittleData, match="make sweep-w"):
+        drawn("5a", lone)
 
 
-def test_a_class_with_a_built_in_name_replaces_no_method(runs, tmp_path):
-    (numbers,) = loss_by_epoch([*runs, planted(tmp_path, "mine:AddCombiner", None, 1, 0.3)]).numbers.values()
-    assert [len(numbers[name]["validation_loss"]) for name in ("add", "add (mine:AddCombiner)")] == [3, 1]
-
-
-def test_only_like_runs_are_compared(runs, tmp_path):
-    others = [planted(tmp_path, "add", None, 0, 0, preset="paper"), planted(tmp_path, "add", None, 0, 0, epochs=2)]
-    others += [replace(runs[0], fingerprint="another"), replace(runs[0], finished=False)]
-    assert [sum(len(method.runs) for method in family.methods) for family in families(runs + others)] == [12, 1, 1, 1]
-
-
-def test_missing_runs_and_a_weight_of_zero_are_drawn(tmp_path):
-    assert "make sweep-w" in loss_by_weight([]).finding
-    plate = loss_by_weight([planted(tmp_path, "weighted", 0, 0, 0, preset="toy")])
-    plate.figure.canvas.draw()
-    assert "TOY" in plate.figure.get_supxlabel()
+def test_a_weight_of_zero_is_drawn(tmp_path):
+    plate = drawn("5a", histories(tmp_path, {0: 1, "add": 0}, "toy", seeds=1))
+    plate.figure.draw_without_rendering()
+    assert plate.figure.axes[0].get_xlim()[0] <= 0 and "TOY" in plate.figure.get_supxlabel()

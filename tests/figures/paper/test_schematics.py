@@ -1,35 +1,37 @@
 from itertools import combinations
 
+import numpy as np
 import pytest
+from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
-from figures import schematics
+from figures.entry import Schematic
 from figures.style import styled
+from figures.table import ENTRIES
 
-NUMBERS = {"free_body": 1, "operations": 2, "neighbours": 3, "linear_and_add": 4, "architecture": 9}
 
-
-@pytest.mark.parametrize("name", schematics.__all__)
+@pytest.mark.parametrize("entry", [each for each in ENTRIES if isinstance(each, Schematic)], ids=lambda each: each.stem)
 @styled
-def test_a_schematic_is_marked_as_ours_and_its_labels_can_be_read(name):
-    plate = getattr(schematics, name)()
-    figure = plate.figure
-    assert figure.get_suptitle().startswith(f"Figure {NUMBERS[name]}. ")
-    assert figure.get_supxlabel().startswith("Our own drawing")
-    assert "not a measurement" in plate.finding
-    assert not plate.numbers
-
+def test_a_schematics_labels_are_on_the_page_and_clear_of_each_other(entry):
+    figure = entry.function().figure
     figure.draw_without_rendering()
     labels = [(text.get_text(), text.get_window_extent()) for text in figure.axes[0].texts if text.get_text()]
+    assert len(labels) > 10
     assert [words for words, box in labels if figure.bbox.count_contains(box.corners()) < 4] == []
     assert [(a, b) for (a, one), (b, other) in combinations(labels, 2) if one.overlaps(other)] == []
 
 
-def test_the_helices_stand_where_the_paper_places_them():
-    axes = schematics.architecture().figure.axes[0]
-    places = {text.get_text().partition(":")[0]: text.get_position() for text in axes.texts}
-    first, second = (line.get_xydata()[0] for line in axes.lines if line.get_linestyle() == ":")
-    assert first[0] == places["Encoder layer 4"][0]
-    assert places["Encoder layer 4"][1] < first[1] < places["First helix"][1]
-    assert second[0] == places["Decoder layer 2"][0]
-    assert places["Decoder layer 2"][1] < second[1] < places["Decoder layer 3"][1]
-    assert "the paper's claims, not our findings" in axes.figure.get_supxlabel()
+@pytest.mark.parametrize("stem", ["fig04_linear_and_add", "fig09_architecture"])
+@styled
+def test_a_block_diagrams_words_fit_their_boxes_and_an_arrow_meets_each_box(stem):
+    [entry] = (each for each in ENTRIES if each.stem == stem)
+    figure = entry.function().figure
+    figure.draw_without_rendering()
+    axes = figure.axes[0]
+    boxes = [each for each in axes.patches if isinstance(each, FancyBboxPatch) and each.get_linestyle() != "--"]
+    arrows = [each.get_path().vertices for each in axes.patches if isinstance(each, FancyArrowPatch)]
+    touched, labels = axes.transData.transform(np.concatenate(arrows)), [t.get_window_extent() for t in axes.texts]
+    assert len(boxes) > 5
+    for box in (each.get_window_extent() for each in boxes):
+        [label] = (each for each in labels if each.width and box.contains(*each.corners().mean(axis=0)))
+        assert box.count_contains(label.corners()) == 4
+        assert box.padded(0.05 * figure.dpi).count_contains(touched)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from figures.explorer import explorer_data
 
 from experiments.claims import judge
 from experiments.measure.settings import Settings
 from figures.catalogue import draw
-from figures.explorer import explorer_data
 from figures.report import write_report
 from tests.browser import Browser
 from tests.planted_run import PERIOD, TREEBANKS, WORDS, PlantedRun, corpus, measure

@@ -1,0 +1,64 @@
+"""A curve as seen from its best-fitting helix. The fit gives every view, so none is chosen by eye."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from experiments.analysis.errors import TooLittleData, Unmeasured
+from experiments.analysis.helix import AxisView, axis_view, helix_test
+from experiments.analysis.shape import Shape
+from figures.panels.curves import square
+from figures.style import GREY, SEQUENTIAL, VERMILION
+
+TILT = 30  # degrees between the tilted view and the plane of the coil
+NOTE = (
+    "The red line is the best-fitting helix, whether or not the curve is one. Each view has one scale on both axes. "
+    "Hollow points are the ends that the helix test leaves out, and may lie outside the view."
+)
+
+
+def seen(curve: np.ndarray) -> AxisView:
+    """Of a curve without [START]."""
+    if (result := helix_test(curve)).turns is None:
+        raise TooLittleData(f"No helix can be fitted. {result.reason}")
+    return axis_view(curve, result)
+
+
+def result(shape: Shape | Unmeasured) -> str:
+    """The helix test's answer, as it was stored."""
+    if isinstance(shape, Unmeasured):
+        return "not measured"
+    return f"“{shape.verdict}”" if shape.turns is None else f"“{shape.verdict}”, {shape.turns:.2f} turns"
+
+
+def along_the_axis(axes: Axes, view: AxisView) -> None:
+    _project(axes, view, np.eye(3)[:, :2])
+    axes.plot(0, 0, "+", color=GREY)
+    axes.set(xlabel="across the axis", ylabel="across the axis")
+
+
+def from_the_side(axes: Axes, view: AxisView) -> None:
+    _project(axes, view, np.eye(3)[:, [0, 2]])
+    axes.set(xlabel="across the axis", ylabel="along the axis")
+
+
+def tilted(axes: Axes, view: AxisView, size: float = 13) -> None:
+    """From the side and a little above, where a coil shows its loops."""
+    sin, cos = np.sin(np.radians(TILT)), np.cos(np.radians(TILT))
+    _project(axes, view, np.array([[1, 0], [0, sin], [0, cos]]), size)
+    axes.set(xlabel="across the axis", ylabel="along it, tilted")
+
+
+def numbers(view: AxisView) -> dict[str, Any]:
+    return {"points": view.points, "judged": view.judged, "fit": view.fit}
+
+
+def _project(axes: Axes, view: AxisView, onto: np.ndarray, size: float = 13) -> None:
+    points, positions = view.points @ onto, np.arange(1, len(view.points) + 1)
+    x, y = (judged := points[view.judged]).T
+    axes.plot(x, y, color="0.7", linewidth=0.6, zorder=1)
+    axes.scatter(x, y, size, positions[view.judged], cmap=SEQUENTIAL, vmin=1, vmax=len(points), linewidths=0, zorder=2)
+    axes.plot(*(view.fit @ onto).T, color=VERMILION, linewidth=1.1, zorder=3)
+    axes.plot(*points[~view.judged].T, "o", markersize=3.3, color=GREY, markerfacecolor="none", in_layout=False)
+    square(axes, np.r_[judged, view.fit @ onto])
