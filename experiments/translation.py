@@ -62,7 +62,7 @@ class Translator:
 
     def translate(self, lines: Sequence[str]) -> Iterator[Translation]:
         """One for each line, in order. A line without tokens has an empty translation."""
-        from transformer.model.decoding import greedy_decode
+        from transformer.fast.decoding import greedy_decode
 
         for first in range(0, len(lines), _CHUNK):
             if first:

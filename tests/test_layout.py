@@ -20,6 +20,7 @@ def imports(path):
     ("folder", "forbidden"),
     [
         ("transformer", ("experiments", "figures", "pickle")),
+        ("transformer/model", ("transformer.fast", "transformer.training")),
         ("experiments", ("figures", "experiments.cli", "pickle")),
         ("experiments/analysis", ("keras", "tensorflow", "matplotlib")),
         ("figures", ("experiments.cli", "keras", "tensorflow", "pickle")),

@@ -1,6 +1,6 @@
 """Ways to combine a token's meaning S with its position P (section 4.1).
 
-A new class here is a new method: `GatedSumCombiner` is trained with `--combiner gated-sum`.
+A new method is a class here, and a line in `config.COMBINERS` that gives it a name for `--combiner`.
 """
 
 import inspect
@@ -85,7 +85,7 @@ def make_combiner(config: ModelConfig) -> PositionalCombiner:
     if not built_in and "" not in sys.path:
         sys.path.append("")  # the current folder
     try:
-        cls = pkgutil.resolve_name(f"{__name__}:{built_in}" if built_in else config.combiner)
+        cls = pkgutil.resolve_name(f"{__name__}:{built_in.class_name}" if built_in else config.combiner)
     except (ImportError, AttributeError, SyntaxError, ValueError) as error:
         raise HelixError(
             f"The combiner {config.combiner} can't be imported ({error}). "

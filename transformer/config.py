@@ -14,13 +14,25 @@ from transformer.model.positions import MAX_POSITIONS
 from transformer.storage import digest
 
 PRECISIONS = ("float32", "mixed_float16")
-# Each built-in combiner's name, and its class in combiners.py. It is text, since Keras is slow to import.
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    class_name: str  # in combiners.py; it is text, since Keras is slow to import
+    takes_w: bool = False
+
+
 COMBINERS = {
-    "add": "AddCombiner",
-    "weighted": "WeightedCombiner",
-    "linear-add": "LinearAddCombiner",
-    "linear": "LinearCombiner",
+    "add": BuiltIn("AddCombiner"),
+    "weighted": BuiltIn("WeightedCombiner", takes_w=True),
+    "linear-add": BuiltIn("LinearAddCombiner"),
+    "linear": BuiltIn("LinearCombiner"),
 }
+
+
+def takes_w(combiner: str) -> bool:
+    """False for a built-in combiner that has no semantic weight. A user's own is asked when it is made."""
+    return combiner not in COMBINERS or COMBINERS[combiner].takes_w
 
 
 def _kebab(class_name: str) -> str:

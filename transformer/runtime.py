@@ -37,7 +37,7 @@ def start() -> None:
     """Call this before importing anything that imports Keras or TensorFlow."""
     if _started:
         return
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # errors show, as XLA's about a ptxas that miscompiles must
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # off by default on AMD's processors, where it pays too
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or JAX takes 75% of a GPU that jobs may share
@@ -70,6 +70,19 @@ def environment() -> dict[str, Any]:
     backend = keras.backend.backend()
     threads = _started["threads"] if backend == "tensorflow" else None  # JAX chooses its own
     return {"device": device, "threads": threads, "backend": backend, "versions": versions}
+
+
+@contextmanager
+def precision(policy: str) -> Iterator[None]:
+    """Layers that are made inside compute in this precision."""
+    import keras
+
+    before = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(policy)
+    try:
+        yield
+    finally:
+        keras.config.set_dtype_policy(before)
 
 
 def _first_gpu() -> str | None:

@@ -105,10 +105,10 @@ def _timer(side: str, config: RunConfig, folder: Path) -> _Timer:
 
 def _ours(config: RunConfig, pairs: Pairs, sizes: tuple[int, int]) -> _Timer:
     from transformer.fast.optimizer import make_optimizer
-    from transformer.model.transformer import Transformer
+    from transformer.fast.transformer import FastTransformer
     from transformer.training.steps import Steps
 
-    steps = Steps(Transformer(config.model, *sizes), make_optimizer(config.training), runtime.on_gpu())
+    steps = Steps(FastTransformer(config.model, *sizes), make_optimizer(config.training), runtime.on_gpu())
 
     def timer(chunk: list[np.ndarray]) -> float:
         start = time.perf_counter()

@@ -23,8 +23,8 @@ def evaluate(run: Run, prepared: Prepared) -> dict[str, Any]:
     """One flat record of numbers and strings, from the run's float16 weights. docs/translate.md lists its keys."""
     run.check_corpus(prepared)
     translator = Translator(run)
+    from transformer.fast.decoding import stepwise_loss
     from transformer.model import weights
-    from transformer.model.decoding import stepwise_loss
     from transformer.training.steps import Steps
 
     sources, references = zip(*prepared.texts("test"), strict=True)

@@ -28,8 +28,8 @@ class Method:
         return self.model.w if self.model.combiner in ("add", "weighted") else None
 
     def curves(self, column: str) -> dict[int, np.ndarray]:
-        """A column of the history, by seed."""
-        return {seed: np.array([row[column] for row in rows]) for seed, rows in self._histories.items()}
+        """A column of the history, by seed. A ratio that the combiner hasn't is NaN."""
+        return {seed: np.array([row[column] for row in rows], float) for seed, rows in self._histories.items()}
 
     @cached_property
     def _histories(self) -> dict[int, list[dict[str, Any]]]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from transformer.config import ModelConfig, RunConfig, TrainingConfig
+from transformer.config import ModelConfig, RunConfig, TrainingConfig, takes_w
 from transformer.errors import HelixError
 
 PRESETS = {
@@ -42,7 +42,7 @@ def preset_config(
     if w is None:
         w = PAPER_W if combiner == "weighted" else 1
     model = replace(base.model, combiner=combiner, w=w)
-    if combiner in ("add", "linear", "linear-add"):  # they take no w, so it mustn't name another run
+    if not takes_w(combiner):  # so a w mustn't name another run
         model = replace(model, w=1)
     epochs = base.training.epochs if epochs is None else epochs
     return RunConfig(

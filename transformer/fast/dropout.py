@@ -13,7 +13,7 @@ from transformer.combiners import Tensor
 _DIGITS = 4
 
 
-class Dropout(keras.layers.Dropout):
+class DigitDropout(keras.layers.Dropout):
     """Each decimal digit of a random number decides for one value: at a rate of 0.1, a 0 drops it.
 
     The digits are independent, so the masks are distributed exactly as Keras's are. A rate that is no whole number of

@@ -5,13 +5,13 @@ from typing import Any
 from keras import ops
 
 from transformer.combiners import Tensor
-from transformer.data.batches import Batch
 from transformer.data.sentences import PAD
-from transformer.model.attention import with_one
-from transformer.model.transformer import Transformer
+from transformer.fast.attention import with_one
+from transformer.fast.packing import Batch
+from transformer.fast.transformer import FastTransformer
 
 
-def score(model: Transformer, batch: Batch, training: bool = False) -> tuple[Tensor, Tensor]:
+def score(model: FastTransformer, batch: Batch, training: bool = False) -> tuple[Tensor, Tensor]:
     """The mean cross-entropy over the real labels, and the sums (cross-entropy, right guesses, real labels)."""
     inputs = with_one(model.packed_states(batch, training))
     weights = ops.concatenate([model.output_.kernel, ops.expand_dims(model.output_.bias, 0)])

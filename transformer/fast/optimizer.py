@@ -23,17 +23,27 @@ class WarmUp(keras.optimizers.schedules.LearningRateSchedule):
         return {"peak": self.peak, "steps": self.steps}
 
 
-class FusedAdam(keras.optimizers.Adam):
+class FusedAdam(keras.optimizers.Optimizer):
     """Keras's Adam through TensorFlow's kernel, which makes one pass over the weights where Keras makes twelve."""
 
+    def __init__(self, learning_rate: Any, beta_1: float, beta_2: float, epsilon: float, **kwargs: Any) -> None:
+        super().__init__(learning_rate, **kwargs)
+        self.beta_1, self.beta_2, self.epsilon = beta_1, beta_2, epsilon
+
+    def build(self, variables: list[keras.Variable]) -> None:
+        super().build(variables)
+        self.momentums, self.velocities = self.add_optimizer_variables(variables, ["momentum", "velocity"])
+        self.places = {id(variable.value): place for place, variable in enumerate(variables)}
+
     def update_step(self, gradient: Tensor, variable: Tensor, learning_rate: Tensor) -> None:
+        """`variable` is TensorFlow's: the `value` of one that `build` was given."""
         import tensorflow as tf
 
-        index, step = self._get_variable_index(variable), ops.cast(self.iterations + 1, "float32")
+        place, step = self.places[id(variable)], ops.cast(self.iterations + 1, "float32")
         tf.raw_ops.ResourceApplyAdam(
             var=variable.handle,
-            m=self._momentums[index].value.handle,
-            v=self._velocities[index].value.handle,
+            m=self.momentums[place].value.handle,
+            v=self.velocities[place].value.handle,
             beta1_power=self.beta_1**step,
             beta2_power=self.beta_2**step,
             lr=learning_rate,
@@ -42,6 +52,9 @@ class FusedAdam(keras.optimizers.Adam):
             epsilon=self.epsilon,
             grad=gradient,
         )
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "beta_1": self.beta_1, "beta_2": self.beta_2, "epsilon": self.epsilon}
 
 
 def make_optimizer(config: TrainingConfig) -> keras.optimizers.Optimizer:

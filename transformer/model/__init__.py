@@ -1,1 +1,9 @@
-"""The Transformer of the paper's section 2, on padded batches."""
+"""The plain Transformer, on padded batches. Read it in the order of the paper's section 2.
+
+positions    the positional vectors P (Equation 1)
+attention    multi-head attention (Equation 4)
+layers       attention and a feed-forward network, each with Add & Norm (Figure 2)
+transformer  embedding, combiner and layers, as an encoder and a decoder
+decoding     one token after another
+weights      the names under which the weights are stored
+"""

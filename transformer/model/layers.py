@@ -1,6 +1,7 @@
-"""The Transformer's layer: attention and a feed-forward network, each followed by Add & Norm."""
+"""The Transformer's layer: attention and a feed-forward network, each followed by Add & Norm (Figure 2)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -8,43 +9,30 @@ import keras
 
 from transformer.combiners import Tensor
 from transformer.config import ModelConfig
-from transformer.fast.dropout import Dropout
-from transformer.model.attention import Attention
+from transformer.model.attention import Attention, Norm, Watch
 
 Hook = Callable[[str, Tensor], Tensor]  # is shown a named tensor, and returns it or what takes its place
 
 
-def _norm(d_model: int) -> keras.layers.Layer:
-    norm = keras.layers.LayerNormalization(epsilon=1e-3)
-    norm.build((None, d_model))
-    return norm
+@dataclass(frozen=True)
+class Parts:
+    """The classes that layers are made of. All else treats each token by itself, so only these care how tokens lie."""
 
-
-class AttentionSublayer(Attention):
-    def __init__(self, config: ModelConfig, fold: bool, **kwargs: Any) -> None:
-        super().__init__(config.d_model, config.heads, config.key_dim, config.dropout, fold, **kwargs)
-        self.norm = _norm(config.d_model)
-
-    def call(
-        self,
-        x: Tensor,
-        memory: Tensor,
-        visible: Sequence[Tensor],
-        training: bool = False,
-        watch: Callable[[Tensor], Any] | None = None,
-    ) -> Tensor:
-        return self.norm(x + super().call(x, memory, visible, training, watch))
+    attention: type[Attention] = Attention
+    dropout: type[keras.layers.Dropout] = keras.layers.Dropout
 
 
 class FeedForward(keras.layers.Layer):
-    def __init__(self, config: ModelConfig, **kwargs: Any) -> None:
+    """Two dense layers on each token by itself, and then Add & Norm."""
+
+    def __init__(self, config: ModelConfig, dropout: type[keras.layers.Dropout], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.hidden = keras.layers.Dense(config.dff, activation="relu")
         self.hidden.build((None, config.d_model))
         self.output_ = keras.layers.Dense(config.d_model)
         self.output_.build((None, config.dff))
-        self.dropout = Dropout(config.dropout)
-        self.norm = _norm(config.d_model)
+        self.dropout = dropout(config.dropout)
+        self.norm = Norm(config.d_model)
         self.built = True
 
     def call(self, x: Tensor, training: bool = False) -> Tensor:
@@ -52,28 +40,34 @@ class FeedForward(keras.layers.Layer):
 
 
 class TransformerLayer(keras.layers.Layer):
-    """One layer of the encoder or, with `cross`, of the decoder. Shapes and masks are as in `Attention`."""
+    """One layer of the encoder or, with `cross`, of the decoder. Shapes and masks are as in `Attention`.
 
-    def __init__(self, config: ModelConfig, cross: bool, fold: bool, **kwargs: Any) -> None:
+    `memory` is the encoder's output. Cached decoding gives only the newest token as `x`, and the layer's inputs up to
+    and with that token as `so_far`.
+    """
+
+    def __init__(self, config: ModelConfig, cross: bool, parts: Parts, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.self_attention = AttentionSublayer(config, fold)
-        self.cross_attention = AttentionSublayer(config, fold) if cross else None
-        self.feed_forward = FeedForward(config)
+        self.self_attention = parts.attention(config, parts.dropout)
+        self.cross_attention = parts.attention(config, parts.dropout) if cross else None
+        self.feed_forward = FeedForward(config, parts.dropout)
         self.built = True
 
     def call(
         self,
         x: Tensor,
-        visible: Sequence[Tensor],
+        visible: Tensor,
         memory: Tensor = None,
-        memory_visible: Sequence[Tensor] | None = None,
+        memory_visible: Tensor = None,
+        so_far: Tensor = None,
         training: bool = False,
         hook: Hook | None = None,
     ) -> Tensor:
-        def watch(name: str) -> Callable[[Tensor], Any] | None:
+        def watch(name: str) -> Watch | None:
             return partial(hook, f"{self.name}.{name}") if hook else None
 
-        x = self.self_attention(x, x, visible, training=training, watch=watch("self_attention"))
+        own = x if so_far is None else so_far
+        x = self.self_attention(x, own, visible, training=training, watch=watch("self_attention"))
         if self.cross_attention:
             x = self.cross_attention(x, memory, memory_visible, training=training, watch=watch("cross_attention"))
         return self.feed_forward(x, training=training)

@@ -1,10 +1,7 @@
 """The Transformer of the TensorFlow tutorial, with a combiner where the tutorial adds."""
 
-import random
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Self
 
 import keras
 import numpy as np
@@ -12,51 +9,31 @@ from keras import ops
 
 from transformer.combiners import Tensor, make_combiner
 from transformer.config import ModelConfig
-from transformer.data.batches import Batch, Side
 from transformer.data.sentences import PAD
 from transformer.errors import HelixError
-from transformer.fast.dropout import Dropout
-from transformer.model.layers import Hook, TransformerLayer
+from transformer.model.layers import Hook, Parts, TransformerLayer
 from transformer.model.positions import MAX_POSITIONS, positional_encoding
+from transformer.model.seeding import seeded
 
-
-@contextmanager
-def _seeded(key: str) -> Iterator[None]:
-    """Keras seeds its initialisers and its dropout from Python's generator."""
-    state = random.getstate()
-    random.seed(key)
-    try:
-        yield
-    finally:
-        random.setstate(state)
-
-
-def _visible(queries: Tensor, keys: Tensor, causal: bool = False) -> Tensor:
-    """(rows, queries, keys) from segment numbers: a token sees its own pair's tokens, and never padding."""
-    keys = ops.expand_dims(keys, 1)
-    visible = ops.logical_and(ops.equal(ops.expand_dims(queries, 2), keys), ops.greater(keys, 0))
-    if causal:
-        column = ops.arange(ops.shape(queries)[1])
-        visible = ops.logical_and(visible, ops.greater_equal(ops.expand_dims(column, 1), column))
-    return visible
+_PLAIN = Parts()
 
 
 class Stack(keras.layers.Layer):
-    """The encoder, or the decoder: embedding, combiner, dropout, and the layers."""
+    """The encoder, or the decoder: meaning S and position P, the combiner that joins them, and the layers."""
 
-    def __init__(self, config: ModelConfig, vocabulary: int, name: str, seed: int, fold: bool) -> None:
+    def __init__(self, config: ModelConfig, vocabulary: int, name: str, seed: int, parts: Parts) -> None:
         super().__init__(name=name)
-        self.d_model, self.causal = config.d_model, name == "decoder"
+        self.d_model = config.d_model
         self.encoding = positional_encoding(MAX_POSITIONS, config.d_model)
-        with _seeded(f"{seed} {name}"):
+        with seeded(f"{seed} {name}"):
             start = keras.initializers.RandomUniform(-0.05, 0.05)
             self.embedding = self.add_weight((vocabulary, config.d_model), start, name="embedding", autocast=False)
-            self.dropout = Dropout(config.dropout)
+            self.dropout = parts.dropout(config.dropout)
             self.layers = [
-                TransformerLayer(config, self.causal, fold, name=f"{name}.{number}")
+                TransformerLayer(config, cross=name == "decoder", parts=parts, name=f"{name}.{number}")
                 for number in range(1, config.layers + 1)
             ]
-        with _seeded(f"{seed} {name} combiner"):  # apart, so that all combiners start from the same other weights
+        with seeded(f"{seed} {name} combiner"):  # apart, so that all combiners start from the same other weights
             self.combiner = make_combiner(config)
             shape = self.positional_vectors(2).shape  # builds it
         if shape != (2, config.d_model):
@@ -65,6 +42,30 @@ class Stack(keras.layers.Layer):
                 "Make it return the shape that it is given."
             )
         self.built = True
+
+    def call(
+        self,
+        ids: Tensor,
+        positions: Tensor,
+        visible: Tensor,
+        memory: Tensor = None,
+        memory_visible: Tensor = None,
+        training: bool = False,
+        hook: Hook | None = None,
+    ) -> Tensor:
+        """`ids` and `positions` are (sentences, positions). The masks and `memory` are as in `TransformerLayer`."""
+        x = self.embed(ids, positions, training, hook)
+        for number, layer in enumerate(self.layers, 1):
+            x = layer(x, visible, memory=memory, memory_visible=memory_visible, training=training, hook=hook)
+            x = self._shown(hook, str(number), x)
+        return x
+
+    def embed(self, ids: Tensor, positions: Tensor, training: bool = False, hook: Hook | None = None) -> Tensor:
+        """The first layer's input."""
+        semantic = self._shown(hook, "semantic", self.semantic(ids))
+        positional = self._shown(hook, "positional", ops.take(self.encoding, positions, axis=0))
+        combined = self._shown(hook, "combiner", self.combiner(semantic, positional, training=training))
+        return self.dropout(combined, training=training)
 
     def semantic(self, ids: Tensor) -> Tensor:
         """S: the embedding times sqrt(d_model)."""
@@ -75,16 +76,6 @@ class Stack(keras.layers.Layer):
         positional = self.encoding[:length]
         return ops.convert_to_numpy(self.combiner(np.zeros_like(positional), positional))
 
-    def semantic_ratio(self, counts: np.ndarray, length: int = 80) -> float:
-        """The centred |wS| / |P|: the spread of the combiner's output over tokens, against that over positions.
-
-        `counts` weighs each token of the vocabulary. A spread is the root mean square distance from the mean.
-        """
-        semantic = self.semantic(np.arange(len(counts)))
-        tokens = ops.convert_to_numpy(self.combiner(semantic, ops.zeros_like(semantic))).astype(float)
-        spread = np.average(np.square(tokens - np.average(tokens, 0, counts)).sum(axis=1), 0, counts)
-        return float(np.sqrt(spread / self.positional_variance(length)))
-
     def positional_variance(self, length: int) -> float:
         """That of the positional vectors, or raw P's if they are all the same, as a product's are."""
         own, raw = (
@@ -92,35 +83,21 @@ class Stack(keras.layers.Layer):
         )
         return float(own or raw)
 
-    def call(
-        self,
-        side: Side,
-        memory: Tensor = None,
-        memory_segments: Sequence[Tensor] = (),
-        training: bool = False,
-        hook: Hook | None = None,
-    ) -> Tensor:
-        def point(name: str, x: Tensor) -> Tensor:
-            return hook(f"{self.name}.{name}", x) if hook else x
+    def ignores_position(self, length: int = 80) -> bool:
+        """Whether moving tokens to other positions leaves the combiner's output exactly as it was."""
+        semantic, positional = self.semantic(np.arange(length) % self.embedding.shape[0]), self.encoding[:length]
+        here, moved = (ops.convert_to_numpy(self.combiner(semantic, p)) for p in (positional, positional[::-1].copy()))
+        return bool(np.isfinite(here).all() and np.array_equal(here, moved))
 
-        visible = [_visible(block, block, self.causal) for block in side.segments]
-        memory_visible = [_visible(*blocks) for blocks in zip(side.segments, memory_segments, strict=self.causal)]
-        semantic = point("semantic", self.semantic(side.ids))
-        positional = point("positional", ops.take(self.encoding, side.positions, axis=0))
-        x = point("combiner", self.combiner(semantic, positional, training=training))
-        x = self.dropout(x, training=training)
-        for number, layer in enumerate(self.layers, 1):
-            x = layer(x, visible, memory=memory, memory_visible=memory_visible, training=training, hook=hook)
-            x = point(str(number), x)
-        return x
+    def _shown(self, hook: Hook | None, name: str, x: Tensor) -> Tensor:
+        return hook(f"{self.name}.{name}", x) if hook else x
 
 
-@keras.saving.register_keras_serializable("double_helix")
+@keras.saving.register_keras_serializable("double_helix", "PlainTransformer")
 class Transformer(keras.Model):
     """Called on padded ids, `(source, target)`, it returns the logits of each next target token.
 
-    `seed` decides the first weights and the dropout. `fold` chooses how attention is computed, by default the faster
-    way; it changes neither the weights nor the results.
+    `seed` decides the first weights and the dropout.
     """
 
     def __init__(
@@ -129,16 +106,15 @@ class Transformer(keras.Model):
         source_vocabulary: int,
         target_vocabulary: int,
         seed: int = 0,
-        fold: bool | None = None,
+        parts: Parts = _PLAIN,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.config, self.seed = config, seed
         self.source_vocabulary, self.target_vocabulary = source_vocabulary, target_vocabulary
-        self.fold = config.key_dim >= config.d_model if fold is None else fold
-        self.encoder = Stack(config, source_vocabulary, "encoder", seed, self.fold)
-        self.decoder = Stack(config, target_vocabulary, "decoder", seed, self.fold)
-        with _seeded(f"{seed} output"):
+        self.encoder = Stack(config, source_vocabulary, "encoder", seed, parts)
+        self.decoder = Stack(config, target_vocabulary, "decoder", seed, parts)
+        with seeded(f"{seed} output"):
             self.output_ = keras.layers.Dense(target_vocabulary)
             self.output_.build((None, config.d_model))
         self.built = True
@@ -146,29 +122,18 @@ class Transformer(keras.Model):
     def call(self, inputs: tuple[Tensor, Tensor], training: bool = False, hook: Hook | None = None) -> Tensor:
         return self.output_(self.last_states(*inputs, training=training, hook=hook))
 
-    def packed_states(self, batch: Batch, training: bool = False, hook: Hook | None = None) -> Tensor:
-        """(target tokens, d_model): the decoder's output."""
-        memory = ops.take(self.encoder(batch.source, training=training, hook=hook), batch.memory, axis=0)
-        return self.decoder(batch.target, memory, batch.memory_segments, training=training, hook=hook)
-
     def last_states(self, source: Tensor, target: Tensor, training: bool = False, hook: Hook | None = None) -> Tensor:
-        """(sentences, positions, d_model): the decoder's output for padded ids.
+        """(sentences, positions, d_model): the decoder's output.
 
         `hook(name, tensor)` returns the tensor, or another to take its place. It is shown each hidden state and the
         combiner's inputs, `encoder.semantic` and `encoder.positional`, all in that shape. It is also shown the weights
         of each attention, such as `decoder.2.cross_attention`, (sentences, heads, queries, keys), to read only.
         """
-        shape = (ops.shape(source)[0], -1, self.config.d_model)
-
-        def by_sentence(name: str, x: Tensor) -> Tensor:
-            assert hook
-            if name.endswith("attention"):
-                return hook(name, x)
-            return ops.reshape(hook(name, ops.reshape(x, shape)), (-1, self.config.d_model))
-
-        sources, targets = _one_a_row(source), _one_a_row(target)
-        batch = Batch(sources, targets, None, ops.arange(ops.shape(sources.ids)[0]), sources.segments)
-        return ops.reshape(self.packed_states(batch, training, by_sentence if hook else None), shape)
+        memory = self.encoder(source, positions_of(source), both_real(source, source), training=training, hook=hook)
+        earlier = ops.logical_and(both_real(target, target), causal(ops.shape(target)[1]))
+        return self.decoder(
+            target, positions_of(target), earlier, memory, both_real(target, source), training=training, hook=hook
+        )
 
     def hidden_states(self, source: np.ndarray, target: np.ndarray) -> dict[str, np.ndarray]:
         """Each (sentences, positions, d_model), by name: `encoder.combiner`, `encoder.1`, … and then the decoder's."""
@@ -183,16 +148,31 @@ class Transformer(keras.Model):
         return states
 
     def get_config(self) -> dict[str, Any]:
-        arguments = ("source_vocabulary", "target_vocabulary", "seed", "fold", "name")
-        return {"config": asdict(self.config), **{name: getattr(self, name) for name in arguments}}
+        return {
+            "config": asdict(self.config),
+            "source_vocabulary": self.source_vocabulary,
+            "target_vocabulary": self.target_vocabulary,
+            "seed": self.seed,
+            "name": self.name,
+        }
 
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> "Transformer":
+    def from_config(cls, config: dict[str, Any]) -> Self:
         return cls(**{**config, "config": ModelConfig(**config["config"])})
 
 
-def _one_a_row(ids: Tensor) -> Side:
-    ids = ops.cast(ids, "int32")
-    positions = ops.zeros_like(ids) + ops.arange(ops.shape(ids)[1], dtype="int32")
-    segments = ops.cast(ops.not_equal(ids, PAD), "int32")
-    return Side(ops.reshape(ids, (-1,)), ops.reshape(positions, (-1,)), (segments,))
+def positions_of(ids: Tensor) -> Tensor:
+    """(sentences, positions): 0, 1, 2, … in each row."""
+    return ops.zeros_like(ids, "int32") + ops.arange(ops.shape(ids)[1], dtype="int32")
+
+
+def both_real(queries: Tensor, keys: Tensor) -> Tensor:
+    """(sentences, queries, keys), from ids: neither token is padding."""
+    real_queries, real_keys = ops.not_equal(queries, PAD), ops.not_equal(keys, PAD)
+    return ops.logical_and(ops.expand_dims(real_queries, 2), ops.expand_dims(real_keys, 1))
+
+
+def causal(length: Tensor) -> Tensor:
+    """(queries, keys): a token sees itself and those before it."""
+    position = ops.arange(length)
+    return ops.greater_equal(ops.expand_dims(position, 1), position)

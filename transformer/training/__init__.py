@@ -1,1 +1,1 @@
-"""A run's folder, its checkpoints, its step and the loop."""
+"""Training: `launch` decides whether to, `loop` steps a `state`, and a `recorder` keeps the `run`'s folder."""

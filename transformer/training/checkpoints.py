@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class Progress:
     step: int = 0
     sums: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])  # this epoch's loss, right guesses and labels
     seconds: float = 0.0  # of this epoch
-    history: list[dict[str, float]] = field(default_factory=list)
+    history: list[dict[str, Any]] = field(default_factory=list)
 
 
 class Checkpoints:
@@ -48,7 +49,9 @@ class Checkpoints:
         for number, path in enumerate(paths):
             try:
                 arrays = storage.read_arrays(path, "")
-                progress = Progress(**json.loads(arrays.pop(_PROGRESS).item()))
+                progress = Progress(**storage.parse_json(arrays.pop(_PROGRESS).item()))
+            except storage.OutOfMemory:
+                raise  # which is no sign of damage
             except (HelixError, KeyError, TypeError, ValueError):
                 continue
             for damaged in paths[:number]:

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import math
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,9 +17,10 @@ from transformer.config import RunConfig
 from transformer.data.prepared import Prepared
 from transformer.data.tokenizer import FORMAT_VERSIONS, TUTORIAL, recorded_tokenizer
 from transformer.errors import HelixError
+from transformer.training import combiner_check
 
 if TYPE_CHECKING:
-    from transformer.model.transformer import Transformer
+    from transformer.fast.transformer import FastTransformer
 
 RECORD, HISTORY, WEIGHTS = "run.json", "history.csv", "weights.npz"
 VOCABULARIES = ("source_vocabulary.txt", "target_vocabulary.txt")
@@ -29,7 +31,7 @@ COLUMNS = (
     "train_accuracy",
     "validation_loss",
     "validation_accuracy",
-    "encoder_ratio",  # the centred |wS| / |P|
+    "encoder_ratio",  # the centred |wS| / |P|, or None for a combiner that ignores position
     "decoder_ratio",
     "seconds",
 )
@@ -46,7 +48,7 @@ class Run:
     languages: tuple[str, str]
     finished: bool
     environments: list[dict[str, Any]]  # the device, the backend and the versions, again whenever they changed
-    initial_ratios: dict[str, float]  # the history's two ratios before training
+    initial_ratios: Mapping[str, float | None]  # the history's two ratios before training
     tokenizer: str = TUTORIAL  # the corpus's
 
     @classmethod
@@ -56,13 +58,21 @@ class Run:
             raise HelixError(f"{folder} is not a run: it has no {RECORD}. Give a folder that `helix train` wrote.")
         record = storage.read_record(folder / RECORD, _KIND, _VERSION, REMEDY)
         try:
-            corpus, rest = record["corpus"], [record[key] for key in ("finished", "environments", "initial_ratios")]
+            corpus, environments, ratios = record["corpus"], record["environments"], record["initial_ratios"]
             source, target = corpus["languages"]
-            config = RunConfig.from_dict(record["config"])
-            rest.append(recorded_tokenizer(record))
-            return cls(folder, config, corpus["name"], corpus["fingerprint"], (source, target), *rest)
-        except (KeyError, TypeError, ValueError, HelixError) as error:
-            raise HelixError(f"{folder / RECORD} is damaged ({error!r}). {REMEDY}") from None
+            return cls(
+                folder,
+                RunConfig.from_dict(record["config"]),
+                _typed(corpus["name"], str),
+                _typed(corpus["fingerprint"], str),
+                (_typed(source, str), _typed(target, str)),
+                _typed(record["finished"], bool),
+                [_typed(environment, dict) for environment in environments],
+                {name: None if ratio is None else float(ratio) for name, ratio in _typed(ratios, dict).items()},
+                recorded_tokenizer(record),
+            )
+        except (KeyError, TypeError, ValueError, OverflowError, HelixError) as error:
+            raise HelixError(f"{folder / RECORD} is damaged ({error!r:.200}). {REMEDY}") from None
 
     def save_record(self) -> None:
         record = {
@@ -73,7 +83,8 @@ class Run:
             "environments": self.environments,
             "initial_ratios": self.initial_ratios,
         }
-        storage.write_record(self.folder / RECORD, _KIND, FORMAT_VERSIONS[self.tokenizer], record)
+        version = max(FORMAT_VERSIONS[self.tokenizer], 2 if None in self.initial_ratios.values() else 1)
+        storage.write_record(self.folder / RECORD, _KIND, version, record)  # the oldest that can hold it
 
     @property
     def name(self) -> str:
@@ -101,6 +112,10 @@ class Run:
                 "Give the run's own corpus as --data, with the --columns that it was trained with."
             )
 
+    def check_combiner(self, prepared: Prepared | None = None, history_only: bool = False) -> None:
+        """Refuse a combiner whose code no longer does what it did in training. `prepared` is the run's corpus."""
+        combiner_check.check(self, prepared, history_only)
+
     def check_whole(self) -> None:
         """Say which file of a finished run is missing or damaged, if one is."""
         self.history(), self.vocabularies(), self.weights()
@@ -112,7 +127,7 @@ class Run:
             return []
         try:
             rows = [
-                {name: (int if name in ("epoch", "step") else float)(row[name]) for name in COLUMNS}
+                {name: _read_cell(name, row[name]) for name in COLUMNS}
                 for row in csv.DictReader(io.StringIO(self._text(HISTORY), newline=""))
             ]
         except (KeyError, TypeError, ValueError, csv.Error) as error:
@@ -123,8 +138,8 @@ class Run:
             raise HelixError(f"{path} is damaged (its rows are not the run's epochs, in order). {REMEDY}")
         return rows
 
-    def save_history(self, rows: Sequence[Mapping[str, float]]) -> None:
-        lines = [COLUMNS, *([f"{row[name]:.10g}" for name in COLUMNS] for row in rows)]
+    def save_history(self, rows: Sequence[Mapping[str, float | None]]) -> None:
+        lines = [COLUMNS, *(["nan" if row[name] is None else f"{row[name]:.10g}" for name in COLUMNS] for row in rows)]
         storage.write_text(self.folder / HISTORY, "".join(",".join(line) + "\n" for line in lines))
 
     def vocabularies(self) -> tuple[list[str], list[str]]:
@@ -156,35 +171,54 @@ class Run:
             total.update(name.encode() + array.tobytes())
         return total.hexdigest()[:16]
 
-    def load_model(self, epoch: int | None = None) -> "Transformer":
-        """The model with the weights of `weights_path`, computing in float32."""
-        arrays, (source, target) = self.weights(epoch), self.vocabularies()
-        runtime.start()
+    def load_model(self, epoch: int | None = None, check: bool = True) -> "FastTransformer":
+        """The model with the weights of `weights_path`, computing in float32. `check` is `check_combiner`."""
+        arrays = self.weights(epoch)
+        self._check_sizes(arrays, self.weights_path(epoch))
+        model = self.untrained_model(check)
         from transformer.model import weights
-        from transformer.model.transformer import Transformer
 
-        for name, tokens, side in zip(VOCABULARIES, (source, target), ("encoder", "decoder"), strict=True):
-            if len(arrays.get(f"{side}.embedding", tokens)) != len(tokens):
-                raise HelixError(f"{self.folder / name} is damaged (its length doesn't fit the weights). {REMEDY}")
-        model = Transformer(self.config.model, len(source), len(target), self.config.seed)
         weights.assign(weights.named_weights(model), arrays, self.weights_path(epoch))
         return model
 
-    def untrained_model(self) -> "Transformer":
+    def untrained_model(self, check: bool = True) -> "FastTransformer":
         """The model as training found it, built again from the seed, so that it needs no stored weights."""
         source, target = self.vocabularies()
+        if check:
+            self.check_combiner()
         runtime.start()
-        from transformer.model.transformer import Transformer
+        from transformer.fast.transformer import FastTransformer
 
-        return Transformer(self.config.model, len(source), len(target), self.config.seed)
+        return FastTransformer(self.config.model, len(source), len(target), self.config.seed)
+
+    def _check_sizes(self, arrays: Mapping[str, np.ndarray], path: Path) -> None:
+        """Before a model is built, since a damaged record or vocabulary could ask for one of any size."""
+        model = self.config.model
+        shapes = {
+            f"decoder.{model.layers}.cross_attention.query.kernel": (model.d_model, model.heads, model.key_dim),
+            f"decoder.{model.layers}.feed_forward.hidden.kernel": (model.d_model, model.dff),
+        }
+        for name, shape in shapes.items():
+            if name not in arrays or arrays[name].shape != shape:
+                raise HelixError(f"{path} doesn't fit {RECORD}: it has no {name} of shape {shape}. {REMEDY}")
+        for name, tokens, side in zip(VOCABULARIES, self.vocabularies(), ("encoder", "decoder"), strict=True):
+            if np.shape(arrays.get(f"{side}.embedding", 0))[:1] != (len(tokens),):
+                raise HelixError(f"{self.folder / name} is damaged (its length doesn't fit {path.name}). {REMEDY}")
 
     def _text(self, name: str) -> str:
-        try:
-            return (self.folder / name).read_bytes().decode("utf-8-sig")
-        except FileNotFoundError:
-            raise HelixError(f"{self.folder / name} is missing. {REMEDY}") from None
-        except UnicodeDecodeError:
-            raise HelixError(f"{self.folder / name} is damaged (it is not UTF-8 text). {REMEDY}") from None
+        return storage.read_text(self.folder / name, REMEDY)
+
+
+def _typed(value: Any, kind: type) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError(f"{value!r:.40} is no {kind.__name__}")
+    return value
+
+
+def _read_cell(column: str, text: str) -> float | None:
+    if column in ("epoch", "step"):
+        return int(text)
+    return None if column.endswith("_ratio") and math.isnan(float(text)) else float(text)
 
 
 def stored_fingerprints(runs: Path | str, configs: Collection[RunConfig]) -> set[str]:

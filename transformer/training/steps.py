@@ -6,11 +6,12 @@ from typing import Any
 import keras
 import numpy as np
 
-from transformer.data import batches
-from transformer.data.batches import Batch
 from transformer.data.sentences import Pairs, Sentences
+from transformer.fast import packing
 from transformer.fast.loss import score
-from transformer.model.transformer import Transformer
+from transformer.fast.packing import Batch
+from transformer.fast.transformer import FastTransformer
+from transformer.model.weights import trainable_weights
 
 Step = Callable[[Batch], Any]
 
@@ -21,12 +22,12 @@ class Steps:
     JAX always compiles with XLA. TensorFlow does if `xla` is set, which pays on a GPU only.
     """
 
-    def __init__(self, model: Transformer, optimizer: keras.optimizers.Optimizer | None, xla: bool = False) -> None:
+    def __init__(self, model: FastTransformer, optimizer: keras.optimizers.Optimizer | None, xla: bool = False) -> None:
         self._max_length = model.config.max_length
         jax = keras.backend.backend() == "jax"
-        self._pack = batches.pack_fixed if xla or jax else batches.pack
+        self._pack = packing.pack_fixed if xla or jax else packing.pack
         if optimizer is not None and not optimizer.built:
-            optimizer.build(model.trainable_variables)
+            optimizer.build(trainable_weights(model))
         one = Sentences.of([[2, 3]])
         example = self.pack(Pairs(one, one), np.zeros(1, int))
         self._train, self._validate = _jax(model, optimizer) if jax else _tensorflow(model, optimizer, example, xla)
@@ -44,12 +45,12 @@ class Steps:
         return float(loss / count), float(right / count)
 
 
-def _tensorflow(model: Transformer, optimizer: Any, example: Batch, xla: bool) -> tuple[Step, Step]:
+def _tensorflow(model: FastTransformer, optimizer: Any, example: Batch, xla: bool) -> tuple[Step, Step]:
     import tensorflow as tf
 
     def train(batch: Batch) -> Any:
         loss, sums = score(model, batch, training=True)
-        weights = model.trainable_variables
+        weights = trainable_weights(model)
         gradients = tf.gradients(
             optimizer.scale_loss(loss),
             [weight.value for weight in weights],
@@ -67,11 +68,11 @@ def _tensorflow(model: Transformer, optimizer: Any, example: Batch, xla: bool) -
     return compiled(train), compiled(validate)
 
 
-def _jax(model: Transformer, optimizer: Any) -> tuple[Step, Step]:
+def _jax(model: FastTransformer, optimizer: Any) -> tuple[Step, Step]:
     import jax
 
     def with_values(weights: list[Any], others: list[Any], batch: Batch, training: bool) -> Any:
-        variables = model.trainable_variables + model.non_trainable_variables
+        variables = trainable_weights(model) + model.non_trainable_variables
         with keras.StatelessScope(list(zip(variables, weights + others, strict=True))) as scope:
             loss, sums = score(model, batch, training)
         return loss, (sums, [scope.get_current_value(variable) for variable in model.non_trainable_variables])
@@ -88,7 +89,7 @@ def _jax(model: Transformer, optimizer: Any) -> tuple[Step, Step]:
 
     compiled_update = jax.jit(update)
     compiled_score = jax.jit(lambda weights, others, batch: with_values(weights, others, batch, False)[1][0])
-    weights, others = model.trainable_variables, model.non_trainable_variables
+    weights, others = trainable_weights(model), model.non_trainable_variables
 
     def values(*groups: list[keras.Variable]) -> list[list[Any]]:
         return [[variable.value for variable in group] for group in groups]

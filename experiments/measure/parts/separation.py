@@ -85,6 +85,8 @@ def _terms(subject: Subject, side: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _ratios(subject: Subject, side: str) -> Ratio:
+    if getattr(subject.model, side).ignores_position():
+        raise TooLittleData("The combiner ignores position, so there is no ratio of meaning to position.")
     text = subject.text(side)
 
     def ratio(of: Subject) -> np.ndarray:

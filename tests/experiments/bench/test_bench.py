@@ -4,12 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import tensorflow as tf
 from keras import ops
 
 from experiments.bench import baseline, tables
 from experiments.bench.training import Timings, step_operations, time_training
 from tests.transformer.model.test_reference import CONFIG, LABELS, REFERENCE, SOURCE, TARGET
 from transformer.config import ModelConfig, RunConfig, TrainingConfig
+from transformer.fast.transformer import FastTransformer
 
 
 def test_the_baseline_computes_what_the_tutorial_does():
@@ -23,10 +25,15 @@ def test_the_baseline_computes_what_the_tutorial_does():
     assert float(baseline.real_loss(LABELS, logits)) == pytest.approx(REFERENCE["loss"], abs=1e-4)
 
 
-def test_operations_of_one_token_are_six_for_each_weight_of_a_product():
-    config, one = ModelConfig(layers=1, d_model=8, heads=2, key_dim=4, dff=16), np.ones(1, int)
-    weights, scores = 3 * 4 * 8 * 8 + 2 * 2 * 8 * 16 + 8 * 10, 3 * 2 * 8
-    assert step_operations(config, 10, one, one) == 6 * (weights + scores)
+@pytest.mark.parametrize(("key_dim", "margin"), [(16, 0), (128, 0.02)], ids=["unfolded", "folded"])
+def test_the_operations_are_three_times_those_in_the_models_graph(key_dim, margin):
+    """Folded vectors have a 1 at their end, which the limit leaves out."""
+    model = FastTransformer(ModelConfig(layers=1, heads=2, key_dim=key_dim, dff=48, combiner="add"), 9, 500)
+    graph = tf.function(lambda: model((np.ones((3, 70), int), np.ones((3, 40), int)))).get_concrete_function().graph
+    products = [op for op in graph.get_operations() if "MatMul" in op.type]
+    forward = sum(2 * op.outputs[0].shape.num_elements() * op.inputs[0].shape[-1] for op in products)
+    limit = step_operations(model.config, 500, np.full(3, 70), np.full(3, 40))
+    assert limit == pytest.approx(3 * forward, rel=margin)
 
 
 def test_the_table_gives_ratios_and_spread():

@@ -1,5 +1,7 @@
 """Every path through the model gives what the tutorial's own Transformer computes under Keras 2."""
 
+import itertools
+
 import keras
 import numpy as np
 import pytest
@@ -7,9 +9,10 @@ from keras import ops
 
 from tests import DATA
 from transformer.config import ModelConfig
-from transformer.data import batches
 from transformer.data.sentences import Pairs, Sentences
+from transformer.fast import packing
 from transformer.fast.loss import score
+from transformer.fast.transformer import FastTransformer
 from transformer.model import weights
 from transformer.model.transformer import Transformer
 
@@ -19,7 +22,8 @@ CONFIG = ModelConfig(layers=2, d_model=16, heads=4, key_dim=16, dff=32, combiner
 
 
 def reference_model(fold):
-    model = Transformer(CONFIG, 50, 40, fold=fold)
+    """The plain model for None, and otherwise the fast one."""
+    model = Transformer(CONFIG, 50, 40) if fold is None else FastTransformer(CONFIG, 50, 40, fold=fold)
     stored = {name.removeprefix("weight/"): value for name, value in REFERENCE.items() if name.startswith("weight/")}
     assert set(weights.named_weights(model)) == set(stored)
     weights.assign(weights.named_weights(model), stored, "the reference")
@@ -52,7 +56,7 @@ def reference_pairs():
     return Pairs(Sentences.of(sources), Sentences.of(targets))
 
 
-@pytest.mark.parametrize("fold", [False, True])
+@pytest.mark.parametrize("fold", [None, False, True])
 def test_states_and_logits_at_real_and_padded_positions(fold):
     model = reference_model(fold)
     states = model.hidden_states(SOURCE, TARGET)
@@ -60,8 +64,10 @@ def test_states_and_logits_at_real_and_padded_positions(fold):
     np.testing.assert_allclose(ops.convert_to_numpy(model((SOURCE, TARGET))), REFERENCE["logits"], atol=1e-4)
 
 
-@pytest.mark.parametrize("fold", [False, True])
-@pytest.mark.parametrize("pack", [None, batches.pack, batches.pack_fixed])
+@pytest.mark.parametrize(
+    ("fold", "pack"),
+    [(None, None), (True, None), *itertools.product([False, True], [packing.pack, packing.pack_fixed])],
+)
 def test_loss_and_gradients(fold, pack):
     model = reference_model(fold)
 
@@ -79,7 +85,7 @@ def test_loss_and_gradients(fold, pack):
 
 @pytest.mark.parametrize("fold", [False, True])
 def test_packed_logits(fold):
-    model, batch = reference_model(fold), batches.pack(reference_pairs(), range(len(SOURCE)), 24)
+    model, batch = reference_model(fold), packing.pack(reference_pairs(), range(len(SOURCE)), 24)
     logits = ops.convert_to_numpy(model.output_(model.packed_states(batch)))
     pair = np.concatenate([block.ravel() for block in batch.target.segments])
     expected = REFERENCE["logits"][pair - 1, batch.target.positions]

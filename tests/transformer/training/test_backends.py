@@ -1,6 +1,7 @@
 """XLA, which GPUs use, and JAX train the same model as TensorFlow's plain kernels do."""
 
 import importlib.util
+import json
 import os
 import subprocess
 import sys
@@ -12,8 +13,9 @@ import pytest
 from tests import ROOT
 from transformer.config import ModelConfig, RunConfig, TrainingConfig
 from transformer.fast.optimizer import make_optimizer
+from transformer.fast.transformer import FastTransformer
 from transformer.model import weights
-from transformer.model.transformer import Transformer
+from transformer.training.behaviour import Behaviour
 from transformer.training.checkpoints import Checkpoints
 from transformer.training.launch import train
 from transformer.training.run import find_runs
@@ -28,11 +30,12 @@ JAX_SCRIPT = f"""
 import signal, sys
 sys.modules["tensorflow"] = sys.modules["tensorflow_text"] = None  # as if they were not installed
 from tests.transformer.model import test_reference
-from transformer.data import batches
+from transformer.fast import packing
 from transformer.config import *
 from transformer.data.prepared import Prepared
 from transformer.training.launch import train
-test_reference.test_loss_and_gradients(True, batches.pack_fixed)
+test_reference.test_loss_and_gradients(True, packing.pack_fixed)
+test_reference.test_states_and_logits_at_real_and_padded_positions(None)
 train({CONFIG!r}, Prepared.open(sys.argv[1]), sys.argv[2], lambda step, _: step == 4 and signal.raise_signal(15))
 """
 
@@ -40,7 +43,7 @@ train({CONFIG!r}, Prepared.open(sys.argv[1]), sys.argv[2], lambda step, _: step 
 def test_xla_takes_the_same_steps(toy_corpus):
     results = []
     for xla in (False, True):
-        model = Transformer(replace(CONFIG.model, dropout=0), 1000, 1000)
+        model = FastTransformer(replace(CONFIG.model, dropout=0), 1000, 1000)
         steps = Steps(model, make_optimizer(CONFIG.training), xla)
         results.append([steps.train(steps.pack(toy_corpus.train, np.arange(4))) for _ in range(4)])
     np.testing.assert_allclose(*results, rtol=1e-4)
@@ -59,6 +62,8 @@ def test_jax_passes_the_reference_and_tensorflow_goes_on_with_its_run(toy_corpus
     assert progress.step == saved["optimizer.0"] == 4
     assert np.abs(saved["output.kernel"] - start["output.kernel"]).max() > 0.01
     assert saved["encoder.dropout.seed_generator_state"][1] == 4
+    recorded = Behaviour(**json.loads((run.folder / "combiner.json").read_bytes())["behaviour"])
+    assert recorded.outputs and Behaviour.of(CONFIG.model).change_since(recorded) is None
     finished = train(CONFIG, toy_corpus, tmp_path)
     assert [environment["backend"] for environment in finished.environments] == ["jax", "tensorflow"]
     assert finished.history()[-1]["step"] == 6

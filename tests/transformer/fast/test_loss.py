@@ -1,0 +1,28 @@
+import numpy as np
+from keras import ops
+
+from tests.transformer.tiny import SOURCE, TARGET, logits, scrambled, tiny, tiny_fast
+from transformer.data import batches
+from transformer.data.sentences import Pairs, Sentences
+from transformer.fast import packing
+from transformer.fast.loss import score
+
+
+def test_the_sums_are_those_of_the_plain_models_logits():
+    pairs = Pairs(*(Sentences.of([row[row > 0] for row in ids]) for ids in (SOURCE, TARGET)))
+    source, target, labels = batches.pad(pairs, [0, 1], 8)
+    plain, fast = scrambled(tiny(layers=1)), scrambled(tiny_fast(layers=1))
+    for model in (plain, fast):
+        model.output_.bias.assign(5 * np.eye(20)[5])  # so that some guesses are right
+    found, labels = logits(plain, source, target)[labels > 0], labels[labels > 0]
+    total = float(ops.sum(ops.sparse_categorical_crossentropy(labels, found, from_logits=True)))
+    right = (found.argmax(axis=1) == labels).sum()
+    loss, sums = score(fast, packing.pack(pairs, [0, 1], 8))
+    assert 0 < right < 5
+    np.testing.assert_allclose([loss, *sums], [total / 5, total, right, 5], rtol=1e-5)
+
+
+def test_a_batch_of_padding_gives_no_nan():
+    nothing = Sentences.of([[0, 0]])
+    loss, sums = score(tiny_fast(layers=1), packing.pack(Pairs(nothing, nothing), [0], 8))
+    assert (float(loss), ops.convert_to_numpy(sums).tolist()) == (0, [0, 0, 0])
