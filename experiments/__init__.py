@@ -6,6 +6,8 @@
 import importlib as _importlib
 import typing as _typing
 
+import wrapt as _wrapt
+
 if _typing.TYPE_CHECKING:
     from experiments.analysis.helix import HelixResult, helix_test
     from experiments.api import Model, load, train
@@ -25,6 +27,8 @@ _MODULES = {
     "load": "experiments.api",
     "train": "experiments.api",
 }
+
+_wrapt.register_post_import_hook("transformer.saved_models:register", "keras")  # so that a .keras file loads
 
 
 def __getattr__(name: str) -> _typing.Any:
