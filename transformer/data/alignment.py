@@ -35,18 +35,12 @@ def first_fault(sources: Sequence[str], targets: Sequence[str]) -> Fault | None:
     logs = _log_lengths(sources[:count]), _log_lengths(targets[:count])
     x, y = map(_standard, logs)
     shifts = range(-min(_FARTHEST, count // 2), min(_FARTHEST, count // 2) + 1)
-
-    def evidence(shift: int, start: int = 0, stop: int = count) -> np.ndarray:
-        return _evidence(x[start:stop], y.take(np.arange(start, stop) + shift, mode="clip"), _CLOSE)
-
-    own, slips = evidence(0), []
+    slips = []
     for shift in filter(None, shifts):
-        start, stop, gain = _best_stretch(evidence(shift) - own / 2)
-        if gain > _PROOF and stop - start >= _LEAST_SHARE * count:
-            # Sorted or repeating text fits at several shifts. A slip fits at one alone.
-            rival = max(0, *(evidence(other, start, stop).sum() for other in shifts if other != shift))
-            if evidence(shift, start, stop).sum() - rival > _PROOF:
-                slips.append(Fault(start, stop, shift))
+        found = (_slip(x, y, shift, shifts, correlation) for correlation in (_CLOSE, _LOOSE))
+        proof, slip = max(found, key=lambda each: each[0])
+        if proof > _PROOF:
+            slips.append(slip)
     if slips:
         return min(slips, key=lambda slip: slip.start)
     start, stop, gain = _best_stretch(-_evidence(x, y, _LOOSE))
@@ -69,6 +63,20 @@ def better_pairing(sources: Sequence[str], targets: Sequence[str], first: Pairin
     if max(scores) - max(min(scores), 0) < _PREFERENCE:
         return None
     return first if scores[0] > scores[1] else second
+
+
+def _slip(x: np.ndarray, y: np.ndarray, shift: int, shifts: range, correlation: float) -> tuple[float, Fault]:
+    """The stretch that fits this shift best, after the evidence that it fits no other."""
+
+    def evidence(shift: int, start: int = 0, stop: int = len(x)) -> np.ndarray:
+        return _evidence(x[start:stop], y.take(np.arange(start, stop) + shift, mode="clip"), correlation)
+
+    start, stop, gain = _best_stretch(evidence(shift) - evidence(0) / 2)
+    if gain <= _PROOF or stop - start < _LEAST_SHARE * len(x):
+        return 0, Fault(start, stop, shift)
+    # Sorted or repeating text fits at several shifts. A slip fits at one alone.
+    rival = max(0, *(evidence(other, start, stop).sum() for other in shifts if other != shift))
+    return evidence(shift, start, stop).sum() - rival, Fault(start, stop, shift)
 
 
 def _log_lengths(sentences: Sequence[str]) -> np.ndarray:

@@ -33,7 +33,7 @@ class Rows:
             if _are_ids(cells):
                 raise HelixError(
                     f"{self.where}: {name} holds ids or labels, such as {cells[0][:40]!r}, and not sentences. "
-                    f"{self.advice} {TRUST}"
+                    f"{self.advice} To translate such text on purpose, add --trust-alignment."
                 )
         if fault := self.fault():
             raise HelixError(f"{self.where}: {fault} {TRUST}")

@@ -99,3 +99,10 @@ def test_unrelated_files_are_refused_unless_they_are_trusted(tmp_path):
 def test_a_file_of_ids_is_refused(tmp_path):
     with pytest.raises(HelixError, match=r"news\.en holds ids"):
         read_corpus(aligned(tmp_path, side(PAIRS, 0), "".join(f"talk-{n}.xml\n" for n in range(40))))
+
+
+def test_a_slip_is_found_among_sentences_of_nearly_one_length(tmp_path):
+    sides = ((INPUTS / f"gaps.{language}").read_text("utf-8").replace("\n\n", "\n") for language in ("pt", "en"))
+    with pytest.raises(HelixError) as error:
+        read_corpus(aligned(tmp_path, *sides))
+    assert int(re.search(r"about line (\d+)", str(error.value))[1]) == pytest.approx(21, abs=3)
