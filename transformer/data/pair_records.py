@@ -93,7 +93,8 @@ def read_records(file: File, columns: Pair | None, languages: Pair | None) -> tu
     records = [(number, _flat(record)) for number, record in reader(file)]
     if not records:
         raise HelixError(f"{file.where} is empty. Give a file with one pair of sentences in each record.")
-    keys = list(dict.fromkeys(key for _, record in records for key in record))
+    fullest = max((record for _, record in records), key=len)  # a record that lacks a side mustn't set the direction
+    keys = list(dict.fromkeys([*fullest, *(key for _, record in records for key in record)]))
     texts = {key: [record[key] for _, record in records[:SAMPLE] if isinstance(record.get(key), str)] for key in keys}
     advice = column_advice(texts)
     choices = [columns] if columns else [languages or (keys if len(keys) == 2 else None), *SIDE_NAMES]

@@ -76,3 +76,9 @@ def test_the_size_limit_holds_for_what_parquet_stores_once(tmp_path, monkeypatch
     assert (tmp_path / "a.parquet").stat().st_size < 10_000
     with pytest.raises(HelixError, match="limit of 10,000 bytes"):
         read_corpus(CorpusSpec(str(tmp_path / "a.parquet")))
+
+
+def test_a_first_record_without_its_source_doesnt_turn_the_direction(tmp_path):
+    records = [{"en": "Alone."}, *({"pt": a, "en": b} for a, b in PAIRS)]
+    corpus = read_corpus(CorpusSpec(save(tmp_path / "a.jsonl", "\n".join(map(json.dumps, records)))))
+    assert (corpus.languages, all_pairs(corpus)) == (("pt", "en"), sorted(PAIRS))
