@@ -9,7 +9,7 @@ from experiments.publish import shipping
 from experiments.study.presets import preset_config
 from experiments.study.study import Study, rank
 from transformer.data.corpus import CorpusSpec
-from transformer.data.prepared import Prepared, cache_folder, prepare
+from transformer.data.prepared import Prepared, cache_folder, matching_fingerprint, prepare
 from transformer.data.tfds_sets import TED_NAME
 from transformer.errors import HelixError
 from transformer.progress import say
@@ -36,14 +36,23 @@ def study_of(found: list[Run], folder: Path | None, preset: str | None, spec: Co
         return Study.of(runs, model if model in runs else None)
     candidates = runs
     if len({run.fingerprint for run in runs}) > 1 and spec != CorpusSpec():
-        wanted = prepare(spec, {run.fingerprint for run in runs}, shipping.PUBLISHED).fingerprint
-        candidates = [run for run in runs if run.fingerprint == wanted] or runs
+        candidates = _trained_on(spec, runs) or runs
     study = Study.of(runs, min(candidates, key=rank))
     if len(runs) > 1:
         say(f"Of the {len(runs)} finished runs in {folder}, {study.lead.name} leads. For another, give its own folder.")
     if others := len(runs) - len(study.runs):
         say(f"Runs on another corpus are left out: {others}. To use those, give their corpus as --data.")
     return study
+
+
+def _trained_on(spec: CorpusSpec, runs: list[Run]) -> list[Run]:
+    """Unless `spec` names the languages, its own direction is tried first, and then each run's."""
+    stored = {run.fingerprint for run in runs}
+    wanted = matching_fingerprint(spec, stored)
+    for languages in () if spec.languages else sorted({run.languages for run in runs}):
+        with suppress(HelixError):
+            wanted = wanted or matching_fingerprint(replace(spec, languages=languages), stored)
+    return [run for run in runs if run.fingerprint == wanted]
 
 
 def choose_run(folder: Path | None, preset: str | None = None, spec: CorpusSpec | None = None) -> Run:

@@ -1,8 +1,8 @@
 """A corpus as token ids: the folder that holds it, and the cache that all runs share."""
 
 import io
-from collections.abc import Collection
-from contextlib import ExitStack, redirect_stderr, suppress
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -83,19 +83,35 @@ def prepare(spec: CorpusSpec, fingerprints: Collection[str] = (), shipped: Path 
     `fingerprints` are those of stored runs. If any edition of the rules makes one of them from these files, that
     corpus is given. `shipped` is a folder of runs whose vocabularies spare learning TED's.
     """
-    try:
-        if spec.data and (folder := Path(spec.data).expanduser()).joinpath(_RECORD).is_file():
+    with _explained():
+        if folder := _prepared_folder(spec):
             return _open_as_asked(folder, spec)
         if spec.data == "toy":
             return _cached(read_corpus(spec), shipped)
-        edition = _stored_edition(spec, fingerprints) if fingerprints else None
+        edition, _ = _stored_edition(spec, fingerprints)
         if edition not in (None, EDITIONS[0]):
-            say("A stored run keeps the older split and tokenizer of this corpus. For the newer, use another --runs.")
+            say("The stored run keeps this corpus's older split and tokenizer. For the newer, train in another --runs.")
         note = Note.of(replace(spec, trust_alignment=True), edition) if edition else Note.of(spec, EDITIONS[0])
         if known := note.recall():
             with suppress(HelixError):
                 return replace(Prepared.open(cache_folder(known.fingerprint)), name=known.name)
         return _cached(note.read_corpus(), shipped)
+
+
+def matching_fingerprint(spec: CorpusSpec, fingerprints: Collection[str]) -> str | None:
+    """The one of these that `prepare` would give, found without learning a vocabulary."""
+    with _explained():
+        if folder := _prepared_folder(spec):
+            found = _open_as_asked(folder, spec).fingerprint
+        else:
+            found = read_corpus(spec).fingerprint if spec.data == "toy" else _stored_edition(spec, fingerprints)[1]
+    return found if found in fingerprints else None
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise HelixError(
             f"The corpus can't be prepared: {error}. Check that --data can be read, and that the cache "
@@ -103,17 +119,22 @@ def prepare(spec: CorpusSpec, fingerprints: Collection[str] = (), shipped: Path 
         ) from None
 
 
-def _stored_edition(spec: CorpusSpec, fingerprints: Collection[str]) -> Edition | None:
+def _stored_edition(spec: CorpusSpec, fingerprints: Collection[str]) -> tuple[Edition | None, str]:
     """The edition that gives one of the fingerprints. A run's corpus opens even if a check would now refuse it."""
-    for edition in EDITIONS:
+    for edition in EDITIONS if fingerprints else ():
         note = Note.of(replace(spec, trust_alignment=True), edition)
         with ExitStack() as trial:
             if input_files(spec):  # what is wrong with files is said when they are read in earnest
                 trial.enter_context(suppress(HelixError))
                 trial.enter_context(redirect_stderr(io.StringIO()))
-            if (note.recall() or note.read_corpus()).fingerprint in fingerprints:
-                return edition
-    return None
+            if (found := (note.recall() or note.read_corpus()).fingerprint) in fingerprints:
+                return edition, found
+    return None, ""
+
+
+def _prepared_folder(spec: CorpusSpec) -> Path | None:
+    folder = Path(spec.data or "").expanduser()
+    return folder if spec.data and (folder / _RECORD).is_file() else None
 
 
 def _open_as_asked(folder: Path, spec: CorpusSpec) -> Prepared:

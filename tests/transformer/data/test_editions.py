@@ -4,13 +4,14 @@ Release 0.1.0 wrote own_corpus/runs_v1, and stopped it after its first epoch. Ne
 """
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
 
 from experiments.cli import main
 from experiments.study.presets import PRESETS
-from experiments.study.selection import choose_run, corpus_of
+from experiments.study.selection import choose_run, corpus_of, study_of
 from tests import DATA
 from tests.transformer.data.corpora import natural, save, side
 from transformer.data.corpus import EDITIONS, CorpusSpec, read_corpus
@@ -50,6 +51,14 @@ def test_train_goes_on_with_the_run_and_its_files_select_it(tmp_path):
     other = find_runs(shutil.copytree(DATA / "runs_v1/finished", runs, dirs_exist_ok=True))[0]
     assert choose_run(runs, spec=SPEC).folder == run.folder
     assert choose_run(runs, spec=CorpusSpec(str(DATA / "prepared_v1"))).folder == other.folder != run.folder
+
+
+def test_files_select_a_run_that_was_trained_in_the_other_direction(tmp_path):
+    (old,) = find_runs(DATA / "runs_v1/finished")
+    back = read_corpus(replace(SPEC, languages=("en", "pt")), EDITIONS[-1])
+    run = replace(old, fingerprint=back.fingerprint, languages=back.languages)
+    assert study_of([old, run], tmp_path, None, SPEC).lead is run
+    assert not (tmp_path / "cache/prepared-v1").exists()
 
 
 def test_a_corpus_that_is_now_refused_opens_for_its_run(tmp_path):
