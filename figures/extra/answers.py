@@ -1,6 +1,7 @@
 """The four answers in one picture, for the first screen of the README and of the report."""
 
 import textwrap
+from dataclasses import replace
 from typing import Any
 
 from matplotlib.figure import FigureBase
@@ -12,6 +13,7 @@ from experiments.measure.parts.averages import AVERAGES
 from experiments.measure.parts.shapes import SHAPES
 from experiments.measure.parts.words import WORDS
 from experiments.measurements import Measurements
+from experiments.study.presets import PAPER_W
 from experiments.study.study import Study
 from figures.entry import Claims
 from figures.panels import clusters, helix, histories, verdicts
@@ -19,8 +21,11 @@ from figures.panels.intervals import lead_of
 from figures.sheets import language, or_reason, split
 from figures.style import GREY, Plate, new_figure
 
-_WAYS: dict[Way, str] = {"sample": "no padding", "padded": "with padding", "long": "long sentences"}
-_CURVES = "The average sentence, from dark (first position) to light.\nThe red line is the best-fitting helix."
+_WAYS: dict[Way, str] = {"sample": "without padding", "padded": "with padding", "long": "long sentences"}
+_CURVES = (
+    "Three ways to average sentences, and the helix test's answer.\n"
+    "Positions run from dark to light. Red is the best-fitting helix."
+)
 _SIZE = 9.5  # points, which is 13 pixels when the picture is 900 wide
 
 
@@ -28,7 +33,7 @@ def answers(study: Study, claims: Claims) -> Plate:
     if not claims:
         raise TooLittleData("The claims were not judged.")
     measured, found = lead_of(study), worded(list(claims.values()))
-    figure = new_figure("", 7.6, 9, f"Run: {measured.description}", toy=measured.preset == "toy")
+    figure = new_figure("", 7.1, 9, f"Run: {measured.description}", toy=measured.preset == "toy")
     panels = (
         lambda part: _curves(part, measured, measured.stages.encoder_output),
         lambda part: _curves(part, measured, measured.stages.mid_decoder),
@@ -36,8 +41,9 @@ def answers(study: Study, claims: Claims) -> Plate:
         lambda part: _words(part, measured),
     )
     numbers = {}
-    for part, answer, draw in zip(split(figure, 2, 2, hspace=0.04, wspace=0.03), found, panels, strict=True):
-        part.suptitle(f"{answer.question}\n{answer.answer}", x=0.02, ha="left", size=10.5)
+    parts = split(figure, 2, 2, height_ratios=[0.85, 1], hspace=0.06, wspace=0.05)
+    for part, answer, draw in zip(parts, found, panels, strict=True):
+        part.suptitle(f"{answer.question}\n{answer.answer}", x=0.02, ha="left", size=10)
         with or_reason(part, []):
             numbers[answer.question] = draw(part)
     return Plate(figure, numbers, " ".join(f"{answer.question} {answer.answer}." for answer in found))
@@ -49,7 +55,8 @@ def _curves(part: FigureBase, measured: Measurements, stage: str) -> dict[str, A
     for axes, way in zip(part.subplots(1, len(WAYS)), WAYS, strict=True):
         axes.set_title(f"{_WAYS[way]}\n“{verdicts.verdict(shapes[way][stage])}”", loc="center", size=_SIZE)
         with or_reason(axes, [], 18):
-            helix.tilted(axes, view := helix.seen(known(averages[way][stage]).curve[1:]))
+            view = helix.seen(known(averages[way][stage]).curve[1:])
+            helix.tilted(axes, replace(view, points=view.points[view.judged], judged=view.judged[view.judged]))
             axes.set_axis_off()
             numbers[way] = helix.numbers(view)
     part.supxlabel(_CURVES, x=0.02, ha="left", size=8.5, color=GREY)
@@ -60,10 +67,10 @@ def _losses(part: FigureBase, study: Study, claims: Claims) -> dict[str, Any]:
     """Of the runs that the answer rests on."""
     judged = (family for family in study.families if family.description == claims["2"].run)
     family = next(judged, None) or histories.first_to_compare(study, lambda each: each.compared) or study.lead_family
-    axes, methods = part.subplots(), family.compared or family.methods
+    papers = family.add, family.find("weighted", PAPER_W), family.find("linear-add")
+    axes, methods = part.subplots(), [method for method in papers if method] or family.methods
     numbers = histories.losses(axes, study, family, methods, "validation_loss")
-    axes.set_title("")
-    axes.set_title(textwrap.fill(histories.described(family), 52), size=8.5, color=GREY)
+    axes.set_title(textwrap.fill(histories.described(family), 48), size=8.5, color=GREY)
     axes.set_ylabel("validation loss (lower is better)")
     axes.legend(fontsize=_SIZE, loc="upper right")
     return numbers

@@ -43,7 +43,10 @@ def class_scores(study: Study, _: Claims) -> Plate:
         Panel(four, rows(lambda scores: scores.four_classes), ".0%"),
         Panel("Control: NMI after the encoder, a point for each word", source_rows(study, _shuffled), ".3f"),
     ]
-    finding = listed(("The share of nouns, verbs and adjectives in their own cluster is", matched))
+    finding = listed(
+        ("The share of nouns, verbs and adjectives in their own cluster is", matched),
+        ("The share of adjuvants in the verbs' cluster is", held),
+    )
     title = "How well the source words' clusters follow their classes"
     return plate(study, title, _NOTE, [matched, held, parted, *controls], finding)
 

@@ -21,8 +21,8 @@ from figures.sheets import or_reason
 from figures.style import Plate
 
 _NOTE = (
-    "The arch score is 1 if the points in the plane lie on a parabola, and 0 for a line or a circle. The paper "
-    "averages random sentences, so the long ones don't decide."
+    "The arch score is 1 if the points in the plane lie on a parabola, however flat, and 0 for a line or a circle. "
+    "The paper averages random sentences, so the long ones don't decide."
 )
 
 

@@ -5,7 +5,7 @@ from experiments.measure.parts.density import DENSITY
 from experiments.measurements import Measurements
 from experiments.study.study import Study
 from figures.entry import Claims
-from figures.panels.intervals import Panel, Values, lead_of, listed, of_claim, of_runs, plate
+from figures.panels.intervals import Panel, Values, lead_of, listed, of_runs, plate
 from figures.style import Plate
 
 _NOTE = (
@@ -15,12 +15,16 @@ _NOTE = (
 )
 
 
-def density(study: Study, claims: Claims) -> Plate:
+def density(study: Study, _: Claims) -> Plate:
     note = _NOTE.format(pairs=DENSITY.of(lead_of(study)).pairs)
-    gain = of_claim(study, claims.get("11"), "Adaptation beyond a fixed pace", "+.2f")
+    gain = Panel("Adaptation beyond a fixed pace", of_runs(study, _gain), "+.2f", above=0)
     each = Panel("Adaptation (a stricter reading needs over a half)", of_runs(study, _adaptation), above=HALFWAY)
     finding = listed(("Adaptation is", each), ("The difference is", gain))
     return plate(study, "Does cross-attention adapt to the lengths? (claim 11)", note, [gain, each], finding)
+
+
+def _gain(measured: Measurements) -> Values:
+    return {"cross-attention": DENSITY.of(measured).gain}
 
 
 def _adaptation(measured: Measurements) -> Values:

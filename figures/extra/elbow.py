@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from experiments.analysis.errors import TooLittleData, known
 from experiments.claims.word_classes import CLUSTERS
+from experiments.claims.wording import spans
 from experiments.measure.parts.classes import CLASSES
 from experiments.measure.parts.words import WORDS
 from experiments.measurements import Measurements
@@ -19,9 +20,7 @@ _NOTE = (
     "elbow is where its curve bends most, by the Kneedle rule. The Gaussian cloud has the words' spread and no "
     f"clusters. {POINTS_NOTE} Dashes mark the paper's {CLUSTERS}."
 )
-_FINDING = (
-    "The elbow is at {words} clusters, depending on the points and on how many are tried. One cloud gives {cloud}."
-)
+_FINDING = "Over the searches, the elbow is at {words} clusters. One Gaussian cloud gives {cloud}."
 
 
 def elbow(measured: Measurements) -> Plate:
@@ -39,7 +38,7 @@ def elbow(measured: Measurements) -> Plate:
 
 
 def _counts(elbows: list[int]) -> str:
-    return " or ".join(str(count or "no number of") for count in sorted(set(elbows)))
+    return spans(sorted(set(elbows) - {0})) or "no number of"
 
 
 def _inertia(axes: Axes, measured: Measurements) -> np.ndarray:

@@ -10,6 +10,7 @@ from matplotlib.ticker import PercentFormatter
 from experiments.analysis.errors import Unmeasured
 from experiments.analysis.resampling import Estimate
 from experiments.claims.curves import ARCH, MAINLY
+from experiments.claims.wording import spans
 from experiments.measure.averaging import WAYS, Way
 from experiments.measure.parts.averages import AVERAGES, Average
 from experiments.measure.parts.geometry import GEOMETRY, Geometry, ResampledShape
@@ -21,18 +22,21 @@ from figures.entry import Claims
 from figures.panels import histories, verdicts
 from figures.panels.intervals import lead_of
 from figures.panels.stages import along_stages
-from figures.sheets import sentences, sheet, stage_name, stage_tick
-from figures.style import GREY, INK, Plate
+from figures.sheets import explain, sentences, sheet, stage_tick
+from figures.style import BLUE, GREY, INK, Plate
 
 _WAYS: dict[Way, str] = {"sample": "without padding", "padded": "with padding", "long": "long sentences"}
 _SCORES = {"top_three": ("variance in three\ncomponents", MAINLY), "arch": ("arch score", ARCH)}
 _NOTE = (
-    "The curves are of long sentences, with 95% intervals from resampling them, and the dashes are the claims' "
+    "The top three rows are of long sentences, with 95% intervals from resampling them, and the dashes are the claims' "
     "thresholds. The grey bars are the share of the average's variance that is sampling noise. Thin lines are the "
     f"other runs. {verdicts.KEY}"
 )
-_LOW_RANK = "In this run's long sentences, three components hold over {share:.0%} of the variance at {stages}."
-_HELICES = "The helix test finds a helix {way} at {stages}."
+_LOW_RANK = (
+    "Counting the input as layer 0, the layers where three components hold over {share:.0%} of the long sentences' "
+    "variance are {stages}."
+)
+_HELICES = "Those where the helix test finds a helix {way} are {stages}."
 _FOUND: dict[Way, str] = _WAYS | {"long": "in long sentences"}
 
 
@@ -41,16 +45,17 @@ def by_layer(study: Study, _: Claims) -> Plate:
     own = SHAPES.of(measured).whole
     runs = [(each, found) for each in study.measured if isinstance(found := SHAPES.open(each.measurements), Shapes)]
     tests = {f"{_name(each)}: {_WAYS[way]}": found.whole[way] for each, found in runs for way in WAYS}
-    heights = [1.9, 1.9, 0.22 * len(tests)]
-    figure = sheet(measured, "The shape of position at each layer", sum(heights) + 2.6, _NOTE, width=11)
-    grid = figure.subplots(3, 2, sharex="col", sharey="row", height_ratios=heights)
-    numbers: dict[str, Any] = {"top_three": {}, "arch": {}, "noise_share": {}, "shapes": tests}
-    for (*panels, table), side in zip(grid.T, SIDES, strict=True):
+    heights = [1.9, 1.6, 0.8, 0.22 * len(tests)]
+    figure = sheet(measured, "The shape of position at each layer", sum(heights) + 2.7, _NOTE, width=11)
+    grid = figure.subplots(4, 2, sharex="col", sharey="row", height_ratios=heights)
+    numbers: dict[str, Any] = {"top_three": {}, "arch": {}, "noise_share": {}, "helices": {}, "shapes": tests}
+    for (*panels, resamples, table), side in zip(grid.T, SIDES, strict=True):
         stages = measured.stages.of(side)
         for axes, key in zip(panels, _SCORES, strict=True):
             numbers[key] |= _scores(axes, study, runs, stages, key)
         numbers["noise_share"] |= _noise(panels[0], measured, stages)
         panels[0].set_title(side.capitalize())
+        numbers["helices"] |= _helices(resamples, measured, stages)
         _table(table, tests, stages)
     _finish(grid)
 
@@ -89,6 +94,18 @@ def _noise(axes: Axes, measured: Measurements, stages: list[str]) -> dict[str, f
     return noise
 
 
+def _helices(axes: Axes, measured: Measurements, stages: list[str]) -> dict[str, float]:
+    """The share of the long sentences' resamples in which the test finds a helix."""
+    if isinstance(resampled := GEOMETRY.open(measured), Unmeasured):
+        explain(axes, resampled.problem, 60)
+        return {}
+    found = {stage: resampled.stages[stage] for stage in stages}
+    shares = {at: np.nan if isinstance(each, Unmeasured) else each.verdicts["helix"] for at, each in found.items()}
+    axes.bar_label(axes.bar(range(len(stages)), list(shares.values()), 0.5, color=BLUE), fmt="{:.0%}", size=7.5)
+    axes.set(ylim=(0, 1.35), yticks=[])
+    return shares
+
+
 def _table(axes: Axes, tests: Mapping[str, ShapeByStage], stages: list[str]) -> None:
     rows = {label: [shapes[stage] for stage in stages] for label, shapes in tests.items()}
     verdicts.table(axes, rows, list(map(stage_tick, stages)))
@@ -106,6 +123,7 @@ def _score(shapes: ShapeByStage, resampled: Geometry | Unmeasured | None, stage:
 def _finish(grid: np.ndarray) -> None:
     for axes, (label, _) in zip(grid[:, 0], _SCORES.values(), strict=False):
         axes.set(ylabel=label, ylim=(0, 1.05))
+    grid[2, 0].set_ylabel("resamples\nwith a helix")
     grid[0, 0].yaxis.set_major_formatter(PercentFormatter(1))
     handles, labels = grid[0, 1].get_legend_handles_labels()
     key = dict(zip(labels, handles, strict=True))  # each label once
@@ -113,4 +131,7 @@ def _finish(grid: np.ndarray) -> None:
 
 
 def _listed(stages: list[str]) -> str:
-    return ", ".join(map(stage_name, stages)) or "no stage"
+    """Such as "the encoder's 2 to 4, and the decoder's 0", where 0 is the input."""
+    layers = {side: [stage_tick(at).replace("input", "0") for at in stages if at.startswith(side)] for side in SIDES}
+    listed = (f"the {side}'s {spans(map(int, found))}" for side, found in layers.items() if found)
+    return ", and ".join(listed) or "none"

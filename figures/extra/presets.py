@@ -78,8 +78,10 @@ def _panel(axes: Axes, pairs: list[tuple[Difference, Difference]], column: str) 
         axes.errorbar(means, np.arange(len(gaps)) + offset, xerr=margins, fmt=marker, color=colour, label=label)
         numbers[label] = {"differences": [real.label for _, real in pairs], "mean": means, "margin": margins}
     axes.axvline(0, color=GREY, linewidth=1)
-    histories.widen(axes, "x", [each["mean"] for each in numbers.values()])
-    axes.tick_params(axis="x", labelrotation=90)
+    if histories.widen(axes, "x", [each["mean"] for each in numbers.values()]):
+        axes.tick_params(axis="x", labelrotation=90)
+    for row in range(0, len(pairs), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="0.96", linewidth=0, zorder=0)
     axes.set_title(f"Difference in {LOSSES[column].lower()}")
     axes.grid(axis="x")
     return numbers

@@ -7,12 +7,14 @@ from matplotlib.figure import FigureBase
 
 from experiments.analysis.errors import Unmeasured, known
 from experiments.analysis.resampling import Estimate
+from experiments.claims.word_classes import NARROWS
 from experiments.measure.parts.classes import CLASSES
 from experiments.measure.source_classes import Scores
+from experiments.measurements import Measurements
 from experiments.study.study import Study
 from figures.entry import Claims
 from figures.panels.class_rows import NMI_NOTE, POINTS, POINTS_NOTE
-from figures.panels.intervals import lead_of, listed, of_claim, plate
+from figures.panels.intervals import Panel, Values, lead_of, listed, of_claim, of_runs, plate
 from figures.panels.stages import along_stages, look
 from figures.style import Plate
 
@@ -49,10 +51,17 @@ def sharpening(study: Study, claims: Claims) -> Plate:
     nmi = of_claim(study, claims.get("13a"), "Gain in NMI over the encoder (claim 13a)", "+.3f")
     apart = of_claim(study, claims.get("13a"), "Gain in separation (claim 13a)", "+.3f", statistic=1)
     narrower = of_claim(study, claims.get("13b"), "Range after the encoder, over range before (claim 13b)", ".2f")
+    baseline = Panel("Baseline: the same ratio after layer normalisation alone", of_runs(study, _normed), below=NARROWS)
     finding = listed(
         ("Over the encoder, NMI changes by", nmi),
         ("Separation changes by", apart),
         ("The range is multiplied by", narrower),
+        ("Layer normalisation alone multiplies it by", baseline),
     )
     title = "What attention does to the source words' clusters"
-    return plate(study, title, _NOTE, [nmi, apart, narrower], finding, (3.1, by_stage))
+    return plate(study, title, _NOTE, [nmi, apart, narrower, baseline], finding, (3.1, by_stage))
+
+
+def _normed(measured: Measurements) -> Values:
+    found = known(CLASSES.of(measured).encoder)
+    return {POINTS[points]: at.normalised.range / at.before.range for points, at in found.items()}

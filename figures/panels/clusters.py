@@ -1,5 +1,6 @@
 """Panels that show clusters of words, and the clusters' names."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -24,7 +25,7 @@ NAMES_NOTE = (
 ADJUVANT = WORD_CLASSES.index("adjuvant")
 # For clusters that no class has the most of. None is a class's colour.
 _MIXED = ((INK, "v"), (ORANGE, "X"), ("#5E3C99", "P"), (GREY, "*"), ("#8C6D31", "<"), ("#B5A800", ">"))
-_LETTERS = 14  # of an example
+_EXAMPLES, _LETTERS = 3, 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +49,19 @@ class Cluster:
     def name(self) -> str:
         return ": ".join(filter(None, [f"Cluster {self.number}", ", ".join(map(self.share, self.classes))]))
 
-    def examples(self, words: SideWords, index: int, count: int = 3) -> str:
+    def examples(self, words: SideWords, index: int) -> str:
         """Its commonest words of one class."""
-        rows = self.members[words.classes[self.members] == index][:count]
+        rows = self.members[words.classes[self.members] == index][:_EXAMPLES]
         return ", ".join(form[:_LETTERS] for form in words.forms[rows])
 
-    def described(self, words: SideWords, examples: int = 3) -> str:
-        """For a key. An example is always of the class that it follows."""
-        named = [f"{self.share(index)} ({self.examples(words, index, examples)})" for index in self.classes]
-        untagged = self.examples(words, scores.UNTAGGED, examples)
-        return f"{self.number}: {counted(len(self.members), 'word')}, " + (",\n".join(named) or f"such as {untagged}")
+    def described(self, words: SideWords) -> str:
+        """An example is always of the class that it follows."""
+        named = ", ".join(f"{self.share(index)} ({self.examples(words, index)})" for index in self.classes)
+        untagged = f"such as {self.examples(words, scores.UNTAGGED)}"
+        return f"{self.number}: {counted(len(self.members), 'word')}, {named or untagged}"
+
+    def key(self, words: SideWords, columns: int = 56) -> str:
+        return textwrap.fill(self.described(words), columns)
 
 
 def named(labels: np.ndarray, parents: np.ndarray, classes: np.ndarray) -> list[Cluster]:
@@ -152,7 +156,7 @@ def composition(axes: Axes, clusters: Sequence[Cluster]) -> None:
 def row(part: FigureBase, points: np.ndarray, clusters: Sequence[Cluster], words: SideWords) -> dict[str, Any]:
     """The clusters, the same points by gold class, and the table of the two. Returns the plotted numbers."""
     left, right, table = part.subplots(1, 3, width_ratios=[1, 1, 0.6])
-    scatter(left, points, clusters, [cluster.described(words) for cluster in clusters])
+    scatter(left, points, clusters, [cluster.key(words) for cluster in clusters])
     left.set_title("Clusters")
     gold_scatter(right, points, words.classes)
     composition(table, clusters)

@@ -72,7 +72,7 @@ def decoder_layers(measured: Measurements) -> Plate:
             findings.append(f"After {stage_name(stage)}, the helix test says {helix.result(found)}.")
     if numbers:
         curves.corner_key(figure, len(view.points))
-    return Plate(figure, numbers, sentences(["In long sentences, which the paper doesn't use:", *findings]))
+    return Plate(figure, numbers, sentences(["These are long sentences, which the paper doesn't use.", *findings]))
 
 
 def _shape(measured: Measurements, way: Way, stage: str) -> Shape | Unmeasured:

@@ -127,4 +127,4 @@ def _keep_scale(axes: Axes, ws: Sequence[float], means: np.ndarray, seeds: Seque
             axes.plot(w, 1, "^", color=BLUE, transform=top, clip_on=False, scaley=False)
             axes.annotate(f"{mean:.3f}\noff scale", (w, 1), (0, -26), top, color=GREY, **text)
         else:
-            axes.annotate(f"{mean:.3f}", (w, mean), (-8, -13), **text)
+            axes.annotate(f"{mean:.3f}", (w, mean), (-8, -14), bbox={"color": "white", "pad": 0.5}, **text)

@@ -22,7 +22,8 @@ from transformer.data.treebanks import WORD_CLASSES
 _NOTE = (
     "A second k-means++ cuts a cluster of Figure 10 in two, in the same five dimensions. It always cuts, so look for a "
     "dip in the histogram at the dashes, and for different colours on their two sides. The horizontal axis joins the "
-    "halves' centres, and the vertical one is the main direction of what is left. {which}"
+    "halves' centres, and the vertical one is the main direction of what is left. {which} A point is a word; the "
+    "figure class_scores also scores the split with a point for each occurrence."
 )
 _TAGGED = "The paper splits the cluster with the most verbs. If most adjuvants are in another, that is split too."
 _UNTAGGED = "No word is tagged as a verb, so each cluster is split."
@@ -88,6 +89,6 @@ def _panel(cell: FigureBase, points: np.ndarray, halves: Sequence[Cluster], word
         each.axvline(0, color=INK, linestyle="--", linewidth=0.9)
     axes.set_xlabel(f"← {halves[0].number}     distance from the cut     {halves[1].number} →")
     axes.locator_params(nbins=5)
-    described: dict[str, Any] = {"title": "\n".join(half.described(words) for half in halves), "title_fontsize": 8}
+    described: dict[str, Any] = {"title": "\n".join(half.key(words, 48) for half in halves), "title_fontsize": 8}
     scale = 6 / panels.marker_size(len(own))
     legend_below(axes, ncols=3, markerscale=scale, handletextpad=0, columnspacing=0.8, alignment="left", **described)

@@ -51,7 +51,7 @@ def word_clouds(measured: Measurements) -> Plate:
         labels = [*(f"{name}s" for name in WORD_CLASSES), "no tag"]
         key.legend([Patch(color=colour) for colour in palette], labels, loc="center", fontsize=10)
     described = (f"Cluster {cluster.described(words)}." for row in rows for cluster in row)
-    return Plate(figure, numbers, " ".join(described).replace("\n", " "))
+    return Plate(figure, numbers, " ".join(described))
 
 
 def _cloud(axes: Axes, counts: Mapping[str, int], colours: Mapping[str, str], font: str) -> dict[str, int]:

@@ -66,7 +66,8 @@ def with_numbers(measured, seed):
     trained, untrained, fixed = some(3)
     whole = shapes.whole
     resampled = {
-        at: ResampledShape(one(s.top_three), one(s.arch), None, s.verdict, {}) for at, s in whole["long"].items()
+        at: ResampledShape(one(s.top_three), one(s.arch), None, s.verdict, {"helix": rng.uniform()})
+        for at, s in whole["long"].items()
     }
     planted = {
         parts.SAMPLES: samples.Samples(

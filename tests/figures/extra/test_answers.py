@@ -13,7 +13,7 @@ def test_the_four_panels_carry_the_claims_answers_and_can_be_read_at_900_pixels(
     encoder, decoder, [losses], [words] = (part.axes for part in figure.subfigs)
     assert [len(axes.collections) for axes in encoder + decoder] == [1] * 6
     finals = [line.get_ydata()[-1] for line in losses.get_legend_handles_labels()[0]]
-    assert sorted(finals) == pytest.approx([3.1 + 1.1 * effect for effect in (-0.04, -0.02, 0, 0.03)])
+    assert sorted(finals) == pytest.approx([3.1 + 1.1 * effect for effect in (-0.04, -0.02, 0)])
     assert [len(line.get_xdata()) for line in words.lines] == [16, 8, 6, 4]
     smallest = min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text())
     assert smallest / 72 * 900 / figure.get_figwidth() >= 11  # pixels

@@ -14,7 +14,7 @@ WORDS = SideWords(np.arange(11), FORMS, np.ones(11), CLASSES, 4, {})
 def test_examples_are_of_the_class_that_they_follow():
     verbs, mixed, untagged, _ = (each.described(WORDS) for each in named(LABELS, LABELS, CLASSES))
     assert verbs.endswith("60% verbs (make, take, know)")
-    assert mixed.endswith("50% nouns (house, tree),\n25% adjectives (good)")
+    assert mixed.endswith("50% nouns (house, tree), 25% adjectives (good)")
     assert untagged.endswith("xxxx")
 
 
