@@ -7,6 +7,13 @@ INSTALLED = $(VENV)/.installed
 TESTABLE = $(INSTALLED:=-test)
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
+# The Pythons for which requirements.txt resolves, as in pyproject.toml.
+SUPPORTED = (3, 11) <= sys.version_info[:2] <= (3, 14)
+UNSUPPORTED = "This project needs Python 3.11 to 3.14, and PYTHON is %d.%d. Name another, as in: make PYTHON=python3.11"
+# Not empty if VENV runs a supported Python, the one that it was made for, and has pip.
+USABLE := $(shell $(BIN)/python -c 'import pip, sys; made = open(sys.prefix + "/pyvenv.cfg").read(); \
+	print("yes" if $(SUPPORTED) and " = %d.%d" % sys.version_info[:2] in made else "")' 2>/dev/null)
+
 # $(call flag,NAME,--name) passes a variable on if it is set. The shell reads it from the environment, so it stays text.
 VARIABLES = PRESET DATA TARGET_DATA LANGUAGES COLUMN_NAMES TREEBANKS RUNS OUT SEEDS JOBS DEVICE FIGURE
 $(foreach name,$(VARIABLES),$(eval override $(name) := $$(value $(name))))
@@ -18,7 +25,7 @@ COMMON = $(call flag,PRESET,--preset) $(CORPUS) $(call flag,RUNS,--runs) $(call 
 MEASURE = $(COMMON) $(call flag,TREEBANKS,--treebanks) $(call flag,OUT,--out)
 SWEEP = $(COMMON) $(call flag,OUT,--out) $(call flag,SEEDS,--seeds) $(call flag,JOBS,--jobs)
 
-.PHONY: help install reproduce sweep-w compare prepare train measure evaluate bench test lint
+.PHONY: help install reproduce sweep-w compare prepare train measure evaluate bench test lint unusable
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 16
@@ -26,11 +33,21 @@ help: ## List the targets
 	@echo "Variables, each passed on as helix's flag of that name (COLUMN_NAMES as --columns):"
 	@echo "  $(VARIABLES)"
 	@echo "ARGS holds any other flags. OUT is build by default. See docs/commands.md."
+	@echo "PYTHON makes .venv, and is python3 by default. It must be 3.11 to 3.14."
 
 install: $(INSTALLED) ## Install the project in .venv, as every other target does first
 
-$(INSTALLED): requirements.txt pyproject.toml
-	$(PYTHON) -m venv $(VENV)
+# A usable VENV keeps its Python, unless the user names one. venv never replaces the links to an earlier Python, so
+# they go first; as PYTHON may be one of them, its target runs venv. No folder is deleted.
+$(INSTALLED): requirements.txt pyproject.toml $(if $(USABLE),,unusable)
+ifneq ($(USABLE) $(origin PYTHON),yes file)
+	@$(PYTHON) -c 'import sys; $(SUPPORTED) or sys.exit($(UNSUPPORTED) % sys.version_info[:2])'
+	@test -f $(VENV)/pyvenv.cfg || test -z "$$(ls -A $(VENV) 2>/dev/null)" || \
+		{ echo "$(VENV) is not a virtual environment, and is not empty. Move it, or set VENV." >&2; exit 1; }
+	@python=$$($(PYTHON) -c 'import os, sys; print(os.path.realpath(sys._base_executable))') && \
+		rm -f $@ $(BIN)/python $(BIN)/python3 $(BIN)/python3.[0-9] $(BIN)/python3.[0-9][0-9] && \
+		echo "$$python -m venv $(VENV)" && "$$python" -m venv $(VENV)
+endif
 	$(PIP) .
 	@touch $@
 
