@@ -1,5 +1,5 @@
 # Build from the repository's root: `make docker-build`. See docs/docker.md.
-# CUDA 12.5 is TensorFlow's own, and this base lets a data-centre GPU use it on driver 470.
+# This base lets a data-centre GPU run on driver 470. CUDA's libraries and compilers come from cuda.txt.
 FROM nvidia/cuda:12.5.1-base-ubuntu22.04
 
 # Ubuntu 22.04 has Python 3.10, which serves only to install uv. uv brings 3.11.

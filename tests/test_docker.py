@@ -4,13 +4,31 @@ import importlib.metadata
 import os
 import re
 import subprocess
+import tomllib
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 from tests import ROOT
 
-ROOT = ROOT
+# NVIDIA's wheels in torch's metadata, for x86-64 Linux. A new pin of torch needs its own entry.
+TORCH_NEEDS = {
+    "torch==2.10.0": """
+        nvidia-cublas-cu12==12.8.4.1 nvidia-cuda-cupti-cu12==12.8.90 nvidia-cuda-nvrtc-cu12==12.8.93
+        nvidia-cuda-runtime-cu12==12.8.90 nvidia-cudnn-cu12==9.10.2.21 nvidia-cufft-cu12==11.3.3.83
+        nvidia-cufile-cu12==1.13.1.3 nvidia-curand-cu12==10.3.9.90 nvidia-cusolver-cu12==11.7.3.90
+        nvidia-cusparse-cu12==12.5.8.93 nvidia-cusparselt-cu12==0.7.1 nvidia-nccl-cu12==2.27.5
+        nvidia-nvjitlink-cu12==12.8.93 nvidia-nvshmem-cu12==3.4.5 nvidia-nvtx-cu12==12.8.90
+    """
+}
+
+
+def pins(text):
+    return dict(re.findall(r"(nvidia-[\w-]+)==(\S+)", text))
+
+
+PINS = pins((ROOT / "docker/cuda.txt").read_text())
 
 
 def make(*arguments, **variables):
@@ -19,14 +37,30 @@ def make(*arguments, **variables):
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
 
 
-def test_every_cuda_library_is_pinned_at_tensorflows_lowest():
+def test_every_cuda_library_is_pinned_within_tensorflows_range():
     wanted = [Requirement(line) for line in importlib.metadata.requires("tensorflow") if line.startswith("nvidia-")]
     if not wanted:
         pytest.skip("this platform's TensorFlow has no CUDA")
-    lowest = {need.name: bound.version for need in wanted for bound in need.specifier if bound.operator == ">="}
-    pins = dict(re.findall(r"^([\w-]+)==(\S+)", (ROOT / "docker/cuda.txt").read_text(), re.MULTILINE))
-    assert pins == lowest
-    assert pins["nvidia-cudnn-cu12"].startswith("9.10.")  # the last for the V100
+    assert set(PINS) == {need.name for need in wanted}
+    assert [need.name for need in wanted if PINS[need.name] not in need.specifier] == []
+
+
+@pytest.mark.parametrize("compiler", ["cuda-nvcc", "nvjitlink", "cuda-nvrtc"])
+def test_the_compilers_are_right_for_the_v100_and_the_h100(compiler):
+    """Earlier ones miscompile clamping for the H100, and CUDA 13 drops the V100."""
+    assert PINS[f"nvidia-{compiler}-cu12"] in SpecifierSet(">=12.6.85,<13")
+
+
+def test_cudnn_is_the_last_for_the_v100():
+    assert PINS["nvidia-cudnn-cu12"] in SpecifierSet("==9.10.*")
+
+
+def test_the_huggingface_extra_replaces_no_library_that_a_run_uses():
+    extra = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]["huggingface"]
+    [torch] = [line for line in extra if Requirement(line).name == "torch"]
+    theirs = pins(TORCH_NEEDS[torch])
+    assert all(name.endswith("-cu12") for name in theirs)  # CUDA 13's wheels hold some of the same files
+    assert {name for name in theirs.keys() & PINS.keys() if theirs[name] != PINS[name]} == {"nvidia-nccl-cu12"}
 
 
 @pytest.mark.parametrize("target", ["reproduce", "sweep-w", "test", "lint"])
