@@ -8,60 +8,69 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import submitit
 
-from experiments.jobs.job import Job, environment
+from experiments.jobs.job import Job, Status, environment
 from transformer.errors import HelixError
 from transformer.progress import say
 from transformer.storage import digest
 
 _MINUTES, _CPUS, _MEMORY = 240, "2", "8G"
-_RESERVED = ("array", "dependency", "error", "job-name", "nodes", "ntasks", "ntasks-per-node", "output", "signal")
 _REQUEUES = 100
 _ASK_SECONDS = 10  # between questions to the controller
 _KILL_SECONDS = 60  # twice Slurm's usual wait between SIGTERM and SIGKILL
+_RESERVED = (
+    *("job-name", "array", "nodes", "ntasks", "ntasks-per-node", "output", "error", "signal", "dependency"),
+    *("no-requeue", "parsable", "quiet", "test-only", "wait", "wrap"),  # sbatch must queue the job and say so
+)
+# sbatch lets a variable override an option in a script. Its name is SBATCH_ and the option's, but for these.
+_VARIABLE_NAMES = {"array": "array-inx", "mem": "mem-per-node", "switches": "req-switch", "time": "timelimit"}
 
 
 class Slurm:
-    """`options` are sbatch's, as NAME=VALUE or NAME. `cluster="local"` is submitit's stand-in for Slurm."""
+    """`options` are sbatch's, as NAME=VALUE or NAME."""
 
-    def __init__(self, device: str = "auto", options: Iterable[str] = (), cluster: str = "slurm") -> None:
-        self._device, self._cluster = device, cluster
-        self._options: dict[str, Any] = {"cpus-per-task": _CPUS, "requeue": True} | dict(map(_parse, options))
+    def __init__(self, device: str = "auto", options: Iterable[str] = ()) -> None:
+        self._device, self._given = device, dict(map(_parse, options))
+        self._options: dict[str, Any] = {"cpus-per-task": _CPUS, "requeue": True} | self._given
         if not any(name.startswith("mem") for name in self._options):
             self._options["mem"] = _MEMORY
         if device == "gpu" and not any(name.startswith(("gpus", "gres")) for name in self._options):
             self._options["gres"] = "gpu:1"
         if not re.fullmatch(r"[1-9][0-9]*", str(self._options["cpus-per-task"])):
             raise HelixError("--slurm-option cpus-per-task takes a positive whole number, such as cpus-per-task=4.")
+        if cluster := self._given.get("clusters") or os.getenv("SBATCH_CLUSTERS") or os.getenv("SLURM_CLUSTERS"):
+            if cluster in (True, "all") or "," in cluster:  # each cluster numbers its own jobs
+                raise HelixError("The jobs must all go to one cluster. Name it with --slurm-option clusters=NAME.")
+            self._options["clusters"] = cluster
         self.submitted: dict[Job, submitit.Job] = {}  # until they end
         self._asked = 0.0
 
     def check(self) -> None:
-        if self._cluster == "slurm" and not all(map(shutil.which, ("sbatch", "srun", "squeue"))):
+        if not all(map(shutil.which, ("sbatch", "srun", "squeue", "scancel"))):
             raise HelixError("Slurm's commands are not on the PATH. Run this on a login node, or leave out --slurm.")
 
     def start(self, jobs: Sequence[Job]) -> int:
         self.check()
         cpus = int(self._options["cpus-per-task"])
-        executor = submitit.AutoExecutor(jobs[0].log.parent, self._cluster, slurm_max_num_timeout=_REQUEUES)
+        # Not AutoExecutor, which takes wckey=None for its default. A cluster may refuse a key that it doesn't know.
+        executor = submitit.SlurmExecutor(jobs[0].log.parent, max_num_timeout=_REQUEUES)
         executor.update_parameters(
-            timeout_min=_MINUTES,
+            time=_MINUTES,
             stderr_to_stdout=True,
-            slurm_wckey=None,
-            slurm_srun_args=[f"--cpus-per-task={cpus}"],  # some releases of srun don't inherit it
-            slurm_dependency="singleton",  # behind a job for the same folder that a killed command left
-            slurm_additional_parameters=self._options,
+            wckey=None,
+            srun_args=[f"--cpus-per-task={cpus}"],  # some releases of srun don't inherit it
+            dependency="singleton",  # behind a job for the same folder that a killed command left
+            additional_parameters=self._options,
         )
-        outer_job = {name: None for name in os.environ if name.startswith("SLURM_") and "CONF" not in name}
-        with environment(TQDM_DISABLE="1", **outer_job):
+        with self._environment(TQDM_DISABLE="1"):
             for job in jobs:
-                executor.update_parameters(name=f"{job.name}-{digest([ascii(job.folder)])[:4]}")
+                executor.update_parameters(job_name=f"{job.name}-{digest([ascii(job.folder)])[:4]}")
                 try:
-                    self.submitted[job] = executor.submit(_Requeuing(), job, self._device, cpus)
+                    self.submitted[job] = executor.submit(_Requeuing(_REQUEUES), job, self._device, cpus)
                 except submitit.core.utils.FailedJobError as error:
                     reason = " ".join(str(error).split())
                     raise HelixError(f"Slurm refused the job ({reason}). Check each --slurm-option.") from None
@@ -70,7 +79,7 @@ class Slurm:
         return len(jobs)
 
     def ended(self) -> dict[Job, str]:
-        if time.monotonic() - self._asked < _ASK_SECONDS and self._cluster == "slurm":
+        if time.monotonic() - self._asked < _ASK_SECONDS:
             return {}
         self._asked, alive, ended = time.monotonic(), self._alive(), {}
         for job, submitted in list(self.submitted.items()):
@@ -81,17 +90,23 @@ class Slurm:
 
     def stop(self) -> None:
         for job, submitted in list(self.submitted.items()):
-            submitted.cancel(check=False)  # SIGTERM comes first, so it saves
+            with self._environment(SLURM_CLUSTERS=self._options.get("clusters")):
+                submitted.cancel(check=False)  # SIGTERM comes first, so it saves
             self._forget(job)
 
     def _alive(self) -> set[str]:
         """squeue, where submitit would ask sacct: that needs accounting, and it takes a suspended job for ended."""
-        if self._cluster != "slurm":
-            return {submitted.job_id for submitted in self.submitted.values() if not submitted.done()}
         command = ["squeue", "--all", "--noheader", "--format=%i", f"--user={getpass.getuser()}"]
-        with environment(**{name: None for name in os.environ if name.startswith("SQUEUE_")}):  # a user's filters
+        with self._environment(SLURM_CLUSTERS=self._options.get("clusters")):
             answer = subprocess.run(command, capture_output=True, text=True)
         return {job.job_id for job in self.submitted.values()} if answer.returncode else set(answer.stdout.split())
+
+    def _environment(self, **values: str | None) -> AbstractContextManager[None]:
+        """For Slurm's commands: without an outer job's variables, a user's filters, or what would undo an option."""
+        inherited = [name for name in os.environ if re.match(r"SQUEUE_|SCANCEL_|SLURM_(?!CONF|JWT)", name)]
+        options = (_VARIABLE_NAMES.get(name, name) for name in (*self._given, *_RESERVED))
+        overriding = [f"SBATCH_{name.upper().replace('-', '_')}" for name in options]
+        return environment(**dict.fromkeys(inherited + overriding) | values)
 
     def _forget(self, job: Job) -> None:
         paths = self.submitted.pop(job).paths
@@ -104,7 +119,7 @@ def _parse(option: str) -> tuple[str, Any]:
         raise HelixError(f"--slurm-option takes a long option of sbatch, such as partition=gpu, and not {option!r}.")
     if (name := match[1].replace("_", "-")) in _RESERVED:
         raise HelixError(f"--slurm-option can't set {name}, which the jobs rely on. Leave it out.")
-    return name, match[2] or True
+    return "clusters" if name == "cluster" else name, match[2] or True  # sbatch takes both
 
 
 class _Interrupted(BaseException):
@@ -115,8 +130,12 @@ class _Requeuing(submitit.helpers.Checkpointable):
     """What Slurm runs.
 
     submitit ignores SIGTERM, and requeues at once on the warning that comes before the time limit. Here either one
-    first stops the trainer, which saves.
+    first stops the trainer, which saves. The requeues are counted here, since submitit leaves out those that it
+    takes, by the clock, for pre-emptions.
     """
+
+    def __init__(self, most: int) -> None:
+        self._most, self._requeues = most, 0  # submitit stores them with the job at each requeue
 
     def __call__(self, job: Job, device: str, threads: int) -> None:
         warning = signal.Signals[f"SIG{submitit.JobEnvironment.USR_SIG}"]
@@ -147,4 +166,9 @@ class _Requeuing(submitit.helpers.Checkpointable):
             deadline = time.monotonic() + _KILL_SECONDS
             while not warned and time.monotonic() < deadline:
                 time.sleep(0.1)
+        if self._requeues == self._most:
+            reason = f"Its job was requeued {self._most} times. Give it more time, with --slurm-option time=MINUTES."
+            job.report(Status(error=reason))
+            raise HelixError(reason)
+        self._requeues += 1
         requeue(warning, None)
