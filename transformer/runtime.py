@@ -37,7 +37,8 @@ def start() -> None:
     """Call this before importing anything that imports Keras or TensorFlow."""
     if _started:
         return
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # errors show, as XLA's about a ptxas that miscompiles must
+    # Level 2 shows errors, and XLA logs one if its ptxas miscompiles. With no GPU, they are only oneDNN's fallbacks.
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2" if shutil.which("nvidia-smi") else "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # off by default on AMD's processors, where it pays too
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or JAX takes 75% of a GPU that jobs may share

@@ -66,7 +66,8 @@ class Slurm:
             dependency="singleton",  # behind a job for the same folder that a killed command left
             additional_parameters=self._options,
         )
-        with self._environment(TQDM_DISABLE="1"):
+        log_level = min(os.getenv("TF_CPP_MIN_LOG_LEVEL", "2"), "2")  # a login node with no GPU hides XLA's errors
+        with self._environment(TQDM_DISABLE="1", TF_CPP_MIN_LOG_LEVEL=log_level):
             for job in jobs:
                 executor.update_parameters(job_name=f"{job.name}-{digest([ascii(job.folder)])[:4]}")
                 try:

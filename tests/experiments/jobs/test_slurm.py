@@ -98,6 +98,13 @@ def test_the_users_variables_undo_no_option(job, monkeypatch):
     assert dropped <= set(os.environ)
 
 
+@pytest.mark.parametrize(("here", "there"), [("3", "2"), ("0", "0")])
+def test_a_job_shows_the_backends_errors(here, there, job, monkeypatch):
+    monkeypatch.setenv("TF_CPP_MIN_LOG_LEVEL", here)
+    slurm.Slurm("gpu").start([job])
+    assert f"TF_CPP_MIN_LOG_LEVEL={there}" in Path("sbatch.env").read_text().splitlines()
+
+
 def test_a_job_that_vanishes_has_failed(job, toy_corpus):
     [outcome], _ = train_all([job.config], toy_corpus, Path("runs"), slurm.Slurm(), Path("logs"))
     assert "7_0_log.out" in outcome.error and not list(Path().rglob("*.pkl")) and not find_runs("runs")
