@@ -21,7 +21,7 @@ def helix(command, *arguments):
 def drawn():
     [path] = Path("build/figures").glob("fig05*.json")
     [numbers] = json.loads(path.read_text())["numbers"].values()
-    return numbers
+    return numbers["validation_loss"]
 
 
 def test_the_two_commands_take_seven_runs_a_seed():
@@ -66,13 +66,13 @@ def test_the_table_has_every_run_and_the_figure_those_that_finished(pretend, toy
     cells = ["1.1000", "2.0000", "ZeroDivisionError", "1.1000", "2.0000", "12.0000"]
     assert all(cell in row for cell, row in zip(cells, result.stdout.splitlines()[1:], strict=True))
     assert drawn()["w"] == [0.1, 1, RAISES]
-    assert drawn()["validation_loss"] == [{"0": 1.1, "1": 1.1}, {"0": 2, "1": 2}, {"1": 12}]
+    assert drawn()["seeds"] == [{"0": 1.1, "1": 1.1}, {"0": 2, "1": 2}, {"1": 12}]
 
 
 def test_finished_runs_are_drawn_without_tensorflow(toy_corpus):
-    for config in comparison_configs(["mine:Mine"], [0], preset="toy"):
+    for config in comparison_configs(["linear"], [0], preset="toy"):
         plant(config, toy_corpus, "runs")
-    command = ["-X", "importtime", "-m", "experiments.cli", "compare", "--preset", "toy", "--combiner", "mine:Mine"]
+    command = ["-X", "importtime", "-m", "experiments.cli", "compare", "--preset", "toy", "--combiner", "linear"]
     result = subprocess.run([sys.executable, *command], capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert len(drawn()) == 4 and imported & {"matplotlib", "tensorflow", "keras"} == {"matplotlib"}

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
+from experiments.study.families import families, mean_finals
 from experiments.study.presets import preset_config
 from tests import DATA
 from transformer.data.prepared import Prepared
@@ -49,6 +50,8 @@ def test_a_run_that_ignores_position_is_stored_with_no_ratios(tmp_path, monkeypa
     for run in (stored, again):
         assert run.initial_ratios == {"encoder_ratio": None, "decoder_ratio": None}
         assert [(row["encoder_ratio"], row["decoder_ratio"]) for row in run.history()] == [(None, None)] * 2
+    (method,) = families([stored])[0].methods
+    assert np.isnan(mean_finals([method], "encoder_ratio")).all()
 
 
 def test_a_runs_name_depends_on_its_settings_and_never_changes():
