@@ -9,7 +9,7 @@ from experiments.markdown import table
 from transformer.progress import progress
 
 _CURVES = 200
-_SEED = 3000  # no bound was set on this seed: after changing the rule, take a new one
+_SEED = 4000  # no bound was set on this seed: after changing the rule, take a new one
 _COLUMNS = ("family", "helix", "inconclusive", "not a helix", "passed", "95% interval", "target", "changed")
 
 

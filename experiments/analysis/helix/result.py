@@ -15,7 +15,7 @@ Verdict = Literal["helix", "not a helix", "inconclusive"]
 _EVIDENCE = (
     *("top3_variance", "helix_r2", "cubic_r2", "by_arc_length", "by_angle"),
     *("noise", "coil", "rise", "lean", "period_change", "gain", "null_gain", "null_p"),
-    *("judged_turns", "closeness", "one_way", "advance", "steadiness", "slowing", "taper"),
+    *("judged_turns", "closeness", "one_way", "advance", "steadiness", "jump", "slowing", "taper"),
 )
 
 

@@ -36,7 +36,8 @@ _SHOWN_BY_A_FULL_TURN = (
     _Condition("one_way", 0.9, 0.8, "The curve doesn't wind one way: only {:.0%} of its sweep does."),
     _Condition("rise", 0.25, NO_RISE, "The curve circles, but advances only {:.2f} of its radius in a turn."),
     _Condition("advance", 0.8, 0.6, "The curve comes back along its axis, and keeps only {:.0%} of its advance."),
-    _Condition("steadiness", 0.85, 0.7, "The curve advances in jumps: its turning explains {:.0%} of its height."),
+    _Condition("steadiness", 0.85, 0.7, "The curve advances unevenly: its turning explains {:.0%} of its height."),
+    _Condition("jump", 0.6, 0.8, "The curve advances in a jump: one step makes {:.0%} of its height."),
     _Condition("lean", 30, 45, "The axis leans {:.0f} degrees from the perpendicular to the coil."),
 )
 

@@ -48,4 +48,16 @@ def motion(curve: np.ndarray, time: np.ndarray, helix: np.ndarray, vectors: np.n
         "one_way": 0.5 + 0.5 * abs(swept.sum()) / (np.abs(swept).sum() + TINY),
         "advance": 1 - (retreat + TINY) / (np.ptp(height) + TINY),
         "steadiness": (turned @ risen) ** 2 / (turned @ turned * (risen @ risen) + TINY),
+        "jump": _jump(inside[:, 2], helix),
     }
+
+
+def _jump(height: np.ndarray, helix: np.ndarray) -> float:
+    """Fit the raw height by the helix's terms and the best single step: the step's share of their two advances."""
+    steps, solver = np.tri(len(height), len(height) - 1, -1), np.linalg.pinv(helix)
+    beyond = steps - helix @ (solver @ steps)
+    overlaps, lengths = height @ beyond, np.vecdot(beyond.T, beyond.T) + TINY
+    best = np.argmax(overlaps**2 / lengths)
+    step = overlaps[best] / lengths[best]
+    slope = solver[1] @ (height - step * steps[:, best])
+    return abs(step) / (abs(step) + abs(slope) + TINY)

@@ -116,6 +116,7 @@ def raw_positional_encoding():
         (helix(lean=2), "not a helix", "lean", 63, 64),
         (np.c_[helix()[:, :2], np.sin(np.pi * T / 79)], "not a helix", "advance", 0, 0.1),
         (np.c_[helix()[:, :2], 3 * (T > 60)], "not a helix", "steadiness", 0.4, 0.6),
+        (np.c_[helix(T[:12], period=8)[:, :2], T[:12] > 5], "not a helix", "jump", 0.9, 1),
         (raw_positional_encoding(), "not a helix", "coil", 0.2, 0.35),
     ],
 )

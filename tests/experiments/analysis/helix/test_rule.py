@@ -3,7 +3,7 @@ import pytest
 from experiments.analysis.helix.rule import judge
 
 PERFECT = dict.fromkeys(["coil", "closeness", "roundness", "one_way", "rise", "advance", "steadiness"], 1)
-PERFECT |= {"noise": 0, "lean": 0, "turns": 2, "judged_turns": 1.9, "period": 40, "gain": 40, "null_gain": 4}
+PERFECT |= {"noise": 0, "jump": 0, "lean": 0, "turns": 2, "judged_turns": 1.9, "period": 40, "gain": 40, "null_gain": 4}
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,7 @@ PERFECT |= {"noise": 0, "lean": 0, "turns": 2, "judged_turns": 1.9, "period": 40
         ("rise", 0.25, 0.2, 0.14),
         ("advance", 0.8, 0.7, 0.59),
         ("steadiness", 0.85, 0.8, 0.69),
+        ("jump", 0.6, 0.7, 0.81),
         ("lean", 30, 40, 46),
     ],
 )
