@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
+from experiments.analysis.errors import TooLittleData
 from experiments.measure.stages import SIDES
 from experiments.study.families import Family, Method
 from experiments.study.presets import PAPER_W
@@ -39,7 +40,10 @@ def ratio(study: Study, _: Claims) -> Plate:
 
 
 def _methods(family: Family) -> list[Method]:
-    return family.compared or family.methods
+    methods = family.compared or family.methods
+    if found := [m for m in methods if all(None not in run.initial_ratios.values() for run in m.runs.values())]:
+        return found
+    raise TooLittleData("A combiner that ignores position has no ratio of meaning to position.")
 
 
 def _side(axes: Axes, study: Study, family: Family, side: str) -> dict[str, Any]:
