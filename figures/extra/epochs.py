@@ -1,5 +1,6 @@
 """The average sentence through training, which the paper doesn't show."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from figures.sheets import heading, or_reason, sentences, sheet, split, stage_na
 from figures.style import COLOURS, MARKERS, Plate
 
 _SHOWN = 5  # epochs whose curves are drawn, spread evenly on a log scale
+_COLUMNS = 24  # the most epochs that fit in the helix test's table
 _NOTE = (
     "Averages of the same {count:,} long sentences, so they are noisier than those of Figures 7 and 8. Epoch 0 is "
     f"before training. {verdicts.KEY} {helix.NOTE}"
@@ -30,8 +32,8 @@ def through_training(measured: Measurements) -> Plate:
     by_epoch, followed = EPOCHS.of(measured), (measured.stages.encoder_output, measured.stages.mid_decoder)
     epochs, recorded = list(by_epoch), _RECORDED if measured.parts[EPOCHS.name].recorded else ""
     note = sentences([_NOTE.format(count=known(by_epoch[epochs[-1]][followed[0]]).counts[0]), recorded])
-    figure = sheet(measured, "The average sentence through training", 10.4, note, width=11.5)
-    top, tested, *rows = split(figure, 4, height_ratios=[1, 0.7, 1.1, 1.1])
+    figure = sheet(measured, "The average sentence through training", 10.9, note, width=11.5)
+    top, tested, *rows = split(figure, 4, height_ratios=[1, 0.7, 1.2, 1.2])
 
     shares = _top_three(top, measured, by_epoch)
     numbers: dict[str, Any] = {"epochs": list(map(int, epochs)), "recorded": bool(recorded), "top_three": shares}
@@ -66,7 +68,9 @@ def _tested(part: FigureBase, measured: Measurements) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for axes, side in zip(part.subplots(1, 2), SIDES, strict=True):
         rows = {stage: [at[stage] for at in shapes.values()] for stage in measured.stages.of(side)}
-        verdicts.table(axes, {stage_tick(stage): row for stage, row in rows.items()}, list(shapes), size=6.5)
+        step = math.ceil(len(shapes) / _COLUMNS)
+        kept = slice((len(shapes) - 1) % step, None, step)  # so that the last epoch is one
+        verdicts.table(axes, {stage_tick(at): row[kept] for at, row in rows.items()}, list(shapes)[kept], size=6.5)
         axes.set(title=f"The helix test, {side}", xlabel="epoch", ylabel="layer")
         found |= {stage: list(map(verdicts.verdict, row)) for stage, row in rows.items()}
     return found

@@ -15,7 +15,7 @@ from figures.style import Plate
 
 _NOTE = (
     "Another sentence and its translation are put before each of {pairs:,} validation pairs, and only the pair's own "
-    "tokens are scored. The controls change the positions, and add no text."
+    "tokens are scored. The controls change the positions of a sample of those pairs, and add no text."
 )
 _FINDING = (
     "With {tokens:.0f} tokens before a sentence, its loss changes by {loss}. Of the attention among its tokens, {own} "

@@ -162,8 +162,7 @@ def paired(axes: Axes, found: Sequence[Difference], column: str) -> dict[str, Pa
     axes.set_title(f"Difference in {LOSSES[column].lower()}")
     if widen(axes, "y", [gap.differences for gap in numbers.values()]):
         axes.set_ylabel(f"logarithmic beyond ±{_LINEAR}")
-    axes.margins(y=0.1)
-    axes.set_ylim(axes.get_ylim())  # a wide band mustn't flatten the curves
+    axes.margins(y=0.08)
     for each, gap in zip(found, numbers.values(), strict=True):
         if gap.margin is not None and len(gap.seeds) > 2:  # that of two is 25 standard errors wide
             band = np.arange(1, len(gap.mean) + 1), gap.mean - gap.margin, gap.mean + gap.margin
