@@ -144,3 +144,15 @@ def test_a_trained_run_is_measured_at_every_stage_and_epoch(toy_run, toy_corpus,
     assert list(found["deltas"]) == [f"{side}.{n}" for side in ("encoder", "decoder") for n in ("combiner", 1, 2)]
     assert list(found["epochs"]) == [str(epoch) for epoch in toy_run.epochs_kept()]
     assert found["deltas"]["encoder.combiner"]["context"] < found["deltas"]["decoder.2"]["context"]
+
+
+def test_one_part_is_measured_alone_and_the_folder_keeps_the_others(planted, folder, tmp_path):
+    alone = measure(PlantedRun(), CORPUS, None, tmp_path / "new", settings=SETTINGS, only=["shapes"])
+    assert list(alone.parts) == list(Measurements.open(tmp_path / "new").parts) == ["averages", "shapes"]
+    assert list(measure(PlantedRun(), CORPUS, None, folder, settings=SETTINGS, only=["deltas"]).parts) == ["deltas"]
+    assert differences(planted, Measurements.open(folder), tolerance=0) == []
+
+
+def test_without_tags_the_recorded_classes_stand_in(planted, tmp_path):
+    again = measure(PlantedRun(), CORPUS, None, tmp_path, planted, SETTINGS, only=("words", "positions"))
+    assert {name: part.recorded for name, part in again.parts.items()} == {"words": True, "positions": False}
