@@ -60,6 +60,7 @@ class Browser:
         self.send("Page.navigate", url=path.as_uri())
         while not self.reported("Page.loadEventFired"):
             self.events.append(self._receive())
+        self.until("document.querySelector('#map-summary').textContent")  # the explorer unpacks its data first
 
     def run(self, script):
         reply = self.send("Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
@@ -86,6 +87,10 @@ class Browser:
         stroke = {"key": key, "windowsVirtualKeyCode": KEY_CODES[key]}
         self.send("Input.dispatchKeyEvent", type="keyDown", text="\r" * (key == "Enter"), **stroke)
         self.send("Input.dispatchKeyEvent", type="keyUp", **stroke)
+
+    def tap(self, place):
+        for kind, points in (("touchStart", [place]), ("touchEnd", [])):
+            self.send("Input.dispatchTouchEvent", type=kind, touchPoints=points)
 
     def centre(self, selector):
         """Scroll to the element, and return its place in the window."""

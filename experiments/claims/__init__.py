@@ -36,7 +36,5 @@ def short_table(claims: Sequence[Claim]) -> str:
     rows = []
     for claim in claims:
         origin = f"section {claim.section}" if claim.source == "paper" else "our own finding"
-        verdict = f"{claim.verdict} (smaller model only)" if claim.stand_in else claim.verdict
-        robustness = "" if claim.agreement is None else f"{claim.robustness} ({claim.agreement:.0%})"
-        rows.append((claim.label, f"{claim.claim} ({origin})", verdict, robustness))
+        rows.append((claim.label, f"{claim.claim} ({origin})", claim.verdict, claim.standing))
     return markdown.table(("", "Claim", "Verdict", "Robustness"), rows)

@@ -59,3 +59,10 @@ class Claim:
     def label(self) -> str:
         """Such as 12b."""
         return f"{self.number}{self.part or ''}"
+
+    @property
+    def standing(self) -> str:
+        """The second answer in a few words, such as "frail (62%)"."""
+        if self.stand_in:
+            return "smaller model only"
+        return "" if self.agreement is None else f"{self.robustness} ({self.agreement:.0%})"

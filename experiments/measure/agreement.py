@@ -8,7 +8,7 @@ import numpy as np
 from experiments.measurements import Measurements
 
 TOLERANCE = 0.01
-_RESTATED = ("resamples", "reason")  # a margin sums up the first, and the second puts other values in words
+_RESTATED = ("resamples", "reason", "axis")  # summed up by a margin, put in words, and used only to aim a view
 
 
 def differences(a: Measurements, b: Measurements, tolerance: float = TOLERANCE) -> list[str]:

@@ -1,4 +1,4 @@
-"""One page that needs no other file: the claims' verdicts, the explorer, and each figure beside what the paper says."""
+"""One page that needs no other file: the four answers, the claims, the explorer, and every figure."""
 
 import base64
 import io
@@ -10,19 +10,16 @@ import jinja2
 from PIL import Image
 from plotly.offline import get_plotlyjs
 
-from experiments.claims import Claim
+from experiments.claims import Claim, answers, glossary
 from experiments.study.study import Study
 from figures.catalogue import Drawn
-from figures.report.explorer import explorer_data
+from figures.report.explorer import explorer
 from transformer import storage
 
 
 def write_report(study: Study, claims: Sequence[Claim], drawn: Sequence[Drawn], out: Path, provenance: str) -> Path:
-    """Write OUT/report.html. `provenance` says where the numbers came from: published, or measured afresh.
-
-    Without `measurements`, the page has no explorer.
-    """
-    out, measurements = Path(out), study.lead_measurements
+    """Write OUT/report.html. `provenance` says where the numbers came from: published, or measured afresh."""
+    out = Path(out)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("figures.report"),
         autoescape=True,
@@ -31,10 +28,17 @@ def write_report(study: Study, claims: Sequence[Claim], drawn: Sequence[Drawn], 
     )
     environment.filters["link"] = lambda path: Path(os.path.relpath(path, out)).as_posix()
     environment.filters["embedded"] = _embedded
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    explorer = explorer_data(measurements, drawn) if measurements else None
+    environment.filters["css"] = lambda verdict: verdict.replace(" ", "-")
+    environment.globals["explained"] = glossary.explained
     page = environment.get_template("report.html").render(
-        drawn=drawn, provenance=provenance, claims=claims, explorer=explorer, plotly=get_plotlyjs
+        paper=answers,
+        answers=answers.answers(claims),
+        toy=study.lead.config.preset == "toy",
+        provenance=provenance,
+        claims=claims,
+        explorer=explorer(study),
+        plotly=get_plotlyjs,
+        figures={item.name: item for item in drawn},
     )
     storage.write_text(path := out / "report.html", page)
     return path
