@@ -11,11 +11,22 @@ import wrapt as _wrapt
 if _typing.TYPE_CHECKING:
     from experiments.analysis.helix import HelixResult, helix_test
     from experiments.api import Model, load, train
+    from experiments.measure.gathering import load_study
     from experiments.translation import States
     from transformer.combiners import PositionalCombiner
     from transformer.errors import HelixError
 
-__all__ = ["HelixError", "HelixResult", "Model", "PositionalCombiner", "States", "helix_test", "load", "train"]
+__all__ = [
+    "HelixError",
+    "HelixResult",
+    "Model",
+    "PositionalCombiner",
+    "States",
+    "helix_test",
+    "load",
+    "load_study",
+    "train",
+]
 
 _MODULES = {
     "HelixError": "transformer.errors",
@@ -25,6 +36,7 @@ _MODULES = {
     "States": "experiments.translation",
     "helix_test": "experiments.analysis.helix",
     "load": "experiments.api",
+    "load_study": "experiments.measure.gathering",
     "train": "experiments.api",
 }
 

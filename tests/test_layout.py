@@ -20,9 +20,13 @@ def imports(path):
     ("folder", "forbidden"),
     [
         ("transformer", ("experiments", "figures", "pickle")),
+        ("transformer/data", ("transformer.model", "transformer.fast", "transformer.training")),
         ("transformer/model", ("transformer.fast", "transformer.training")),
+        ("transformer/fast", ("transformer.training",)),
         ("experiments", ("figures", "experiments.cli", "pickle")),
-        ("experiments/analysis", ("keras", "tensorflow", "matplotlib")),
+        ("experiments/analysis", ("keras", "tensorflow", "matplotlib", "experiments.measure", "experiments.claims")),
+        ("experiments/study", ("experiments.measure.", "experiments.claims")),
+        ("experiments/measure", ("experiments.claims",)),
         ("figures", ("experiments.cli", "keras", "tensorflow", "pickle")),
     ],
 )
@@ -40,3 +44,10 @@ def test_links_in_the_docs_lead_somewhere():
             if anchor:
                 titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
                 assert anchor in [re.sub(r"[^\w-]", "", title.lower().replace(" ", "-")) for title in titles], page.name
+
+
+def test_the_source_files_that_the_docs_name_exist():
+    pages = [page for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")] if page.name != "CHANGELOG.md"]
+    pattern = r"`((?:transformer|experiments|figures|tests|scripts|docker)/[\w/.-]+)`"
+    named = {path for page in pages for path in re.findall(pattern, page.read_text())}
+    assert len(named) > 10 and [path for path in named if not (ROOT / path).exists()] == []

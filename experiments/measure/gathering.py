@@ -9,6 +9,7 @@ from experiments.measure.measuring import measure
 from experiments.measure.parts import needed
 from experiments.measurements import RECORD, Measurements
 from experiments.publish import shipping
+from experiments.study.selection import open_study
 from experiments.study.study import Study
 from transformer.data.prepared import Prepared
 from transformer.data.toy import toy_treebanks
@@ -30,7 +31,7 @@ class Measurer:
     _tags: list[dict[str, Treebank]] = field(default_factory=list)  # read once, when a part first needs them
 
     def folder(self, run: Run) -> Path:
-        return self.out / "measurements" / run.name
+        return _folder(self.out, run)
 
     def measure(self, run: Run, only: Collection[str] | None = None) -> Measurements:
         if not self._tags and any(part.needs_tags for part in needed(only)):
@@ -48,6 +49,24 @@ class Measurer:
         except HelixError as error:
             say(f"{error}\nGoing on without tags.")
             return {}
+
+
+def _folder(out: Path, run: Run) -> Path:
+    return out / "measurements" / run.name
+
+
+def load_study(runs: Path | str | None = None, out: Path | str = "build") -> Study:
+    """The published study; or the finished runs in a folder, with the measurements of their weights that OUT has."""
+    if runs is None:
+        return with_published(open_study(None))
+    study, found = open_study(Path(runs)), {}
+    for run in study.runs:
+        if ((folder := _folder(Path(out), run)) / RECORD).exists():
+            stored = Measurements.open(folder)
+            if stored.weights_digest != run.weights_digest():
+                raise HelixError(f"{folder} describes other weights than {run.folder} has. Run `helix measure` on it.")
+            found[run.name] = stored
+    return replace(study, measurements=found)
 
 
 def with_published(study: Study) -> Study:

@@ -11,7 +11,7 @@ import numpy as np
 
 from experiments.analysis.errors import Unmeasured
 from experiments.analysis.resampling import Estimate
-from experiments.claims import Claim, answers, short_table
+from experiments.claims import Claim, answers, glossary, short_table
 from experiments.markdown import table
 from experiments.measure.parts.interventions import INTERVENTIONS, Effect, Interventions
 from experiments.publish import shipping
@@ -20,7 +20,7 @@ from experiments.study.study import Study
 from transformer import storage
 from transformer.training.run import Run
 
-PAGES = ("README.md", "docs/results.md")
+PAGES = ("README.md", "docs/results.md", "docs/glossary.md")
 _BLOCK = re.compile(r"(<!-- helix publish: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -29,6 +29,7 @@ def tables(study: Study, claims: Sequence[Claim], published: Sequence[Run]) -> d
     return {
         "paper": _paper(),
         "answers": _answers(claims),
+        "glossary": table(("Term", "Meaning"), [(term, meaning) for term, (_, meaning) in glossary.TERMS.items()]),
         "scores": _headline(study.lead),
         "model": _model(study.lead),
         "losses": _losses(study),

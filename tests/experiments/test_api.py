@@ -18,7 +18,6 @@ from experiments.study.presets import preset_config
 from tests import ROOT
 from transformer.data.batches import pad
 
-ROOT = ROOT
 PAGE = (ROOT / "docs/python.md").read_text(encoding="utf-8")
 
 
@@ -64,8 +63,10 @@ def test_the_other_pages_examples_run(tmp_path, monkeypatch, capsys):
         return re.search(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)[1]
 
     monkeypatch.chdir(ROOT)
-    exec(example("figures.md"), {})
+    exec(example("measurements.md"), {})
     assert 0 < float(capsys.readouterr().out) <= 1
+    exec(example("claims.md"), {})
+    assert capsys.readouterr().out.strip() in (ROOT / "docs/results.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     exec(example("probe.md"), {})
     found = json.loads(CliRunner().invoke(main, ["probe", "states.npz", "--json", "--no-figures"]).stdout)["planted"]

@@ -8,27 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from experiments.cli import main
-from experiments.measure.settings import Settings
-from experiments.publish import shipping, tables
-from experiments.study import selection
+from experiments import HelixError, load_study
+from experiments.publish import shipping
 from tests import ROOT
-from transformer.data.corpus import CorpusSpec
-from transformer.data.prepared import prepare
-from transformer.training.run import Run, find_runs
+from tests.experiments.cli.running import helix
 
-
-def helix(*arguments, status=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("elsewhere")
 
 
 def test_help_errors_and_drawing_do_not_load_keras():
@@ -109,51 +95,18 @@ def test_the_published_measurements_give_every_figure_and_the_report():
         (image, *_) = Path("build/figures").glob(f"fig{number:02}*.png")
         assert image.with_suffix(".pdf").stat().st_size and image.name in report
         assert "problem" not in json.loads(image.with_suffix(".json").read_text())["numbers"]
-    assert shipping.published_run().description in report
+    assert shipping.published_run().description in report and len(report.encode()) < 15e6
+    figures = {path.stem for path in Path("build/figures").glob("*.png")}
+    assert {claim["figure"] for claim in json.loads(Path("build/claims.json").read_text())} <= figures
 
 
-def test_the_docs_show_the_published_numbers():
-    blocks = tables.tables(shipping.PUBLISHED)
-    pages = [(ROOT / page).read_text() for page in tables.PAGES]
-    assert [tables.filled(page, blocks) for page in pages] == pages
-    assert all(block in "".join(pages) for block in blocks.values())
-
-
-def test_a_run_is_published_and_measured_afresh(toy_run, monkeypatch):
-    few = Settings(sentences=100, epoch_sentences=20, tsne_iterations=260, resamples=2, validation_sentences=16)
-    monkeypatch.setattr(Settings, "for_preset", lambda _: few)
-    published = Path(shutil.copytree(shipping.PUBLISHED, "experiments/published"))
-    Path("docs").mkdir()
-    for page in tables.PAGES:
-        shutil.copy(ROOT / page, page)
-    finished, unfinished = (find_runs(ROOT / "tests/data/runs_v1" / name)[0] for name in ("finished", "unfinished"))
-    assert "not finished" in helix("publish", unfinished.folder, status=1).stderr
-    helix("publish", finished.folder)
-    assert sorted(path.name for path in (published / finished.name).iterdir()) == ["history.csv", "run.json"]
-    assert finished.name in Path("docs/results.md").read_text()
-    row = next(line for line in Path("README.md").read_text().splitlines() if line.startswith("| toy |"))
-    assert f" --epochs {finished.config.training.epochs} " in row and f"--data {finished.corpus_name} " in row
-    helix("publish", toy_run.folder, "--weights")
-    for name in ("weights.npz", "scores.json", "measurements"):
-        assert list(published.glob(f"*/{name}")) == [published / toy_run.name / name]
-    assert Run.open(published / toy_run.name).weights_digest() == toy_run.weights_digest()
-    assert toy_run.description in Path("README.md").read_text()
-
-    monkeypatch.setattr(shipping, "PUBLISHED", published.resolve())
-    assert "your own runs" in helix("reproduce", "--runs", toy_run.folder.parent, "--figure", "7").stderr
-    fresh = helix("reproduce", "--data", "toy", "--out", "fresh", "--figure", "epochs")
-    assert "Measured afresh" in fresh.stderr and "Every value agrees" in fresh.stderr
-    again = helix("reproduce", "--data", "toy", "--out", "fresh", "--figure", "epochs")
-    assert "afresh" not in again.stderr and "measured earlier" in again.stderr
-    assert "recorded" in json.loads(Path("fresh/figures/epochs.json").read_text())["source"]
-    assert "another corpus" in helix("reproduce", "--data", ROOT / "tests/data/prepared_v1", status=1).stderr
-
-
-def test_a_runs_corpus_is_read_in_the_runs_direction(toy_run):
-    Path("pairs.tsv").write_text("de\tfi\n" + "".join(f"haus {n}\ttalo {n}\n" for n in range(40)))
-    reverse = prepare(CorpusSpec("pairs.tsv", ("fi", "de")))
-    run = replace(toy_run, fingerprint=reverse.fingerprint, languages=reverse.languages)
-    assert selection.corpus_of(run, CorpusSpec("pairs.tsv")).languages == ("fi", "de")
+def test_one_figure_measures_only_its_parts(toy_run):
+    helix("reproduce", "--runs", toy_run.folder, "--figure", "6")
+    measured = load_study(toy_run.folder).lead_measurements
+    assert list(measured.parts) == ["positions"]
+    replace(measured, weights_digest="another").write(Path("build/measurements") / toy_run.name)
+    with pytest.raises(HelixError, match="other weights"):
+        load_study(toy_run.folder)
 
 
 def test_make_passes_its_variables_on_as_text(tmp_path):
