@@ -32,7 +32,10 @@ _HELIX_DETAIL = (
     "The paper averages random sentences, and doesn't say if their padding counts. Without it we find {sample}, and "
     "with it {padded}. On long sentences, which need no padding, we find {long}."
 )
-_LOSS_DETAIL = "Against plain addition, the validation loss is {linear} with Linear & Add, and {weighted} with w = 0.3"
+_LOSS_DETAIL = (
+    "Compared with plain addition, the validation loss changes by {linear} with Linear & Add, and by {weighted} with "
+    "w = 0.3"
+)
 _CLASS_DETAIL = (
     "Of the nouns, verbs and adjectives, {after} fall in their own class's cluster after the encoder, and {before} "
     "before it. Chance gives about a third. Counting each occurrence of a word gives {each_after} and {each_before}."

@@ -23,7 +23,7 @@ from experiments.claims.verdicts import (
 from experiments.measure.parts.classes import CLASSES
 from experiments.measure.parts.syntax import SYNTAX
 from experiments.measure.parts.tsne import TSNE
-from experiments.measure.source_classes import Scores, SourceClasses
+from experiments.measure.source_classes import Clustering, Scores, SourceClasses
 from experiments.measure.target_classes import Digram, TargetClasses
 from experiments.measurements import Measurements
 
@@ -62,17 +62,13 @@ def parts_of_speech(measured: Measurements) -> Finding:
 
 
 def verboid_split(measured: Measurements) -> Finding:
-    """12b. The verbs' cluster holds many of the adjuvants, and a second k-means parts them from the verbs."""
+    """12b. After the encoder, the verbs' cluster holds many adjuvants, and a second k-means parts the two."""
+    return _verboids(measured, lambda found: found.after)
 
-    def checks(scores: Scores) -> list[Check]:
-        return [
-            above("quality of the split, from chance to perfect", scores.split, SPLITS, ".0%"),
-            above("adjuvants in the verbs' cluster", scores.verboid_adjuvants, NUMEROUS, ".0%"),
-        ]
 
-    name = "words in their own class's cluster, if the adjuvants' cluster is the one that is split"
-    controls = [number(name, known(CLASSES.of(measured).encoder)["types"].after.four_classes, ".0%")]
-    return _source(measured, lambda found: [Reading(label, checks(s)) for label, s in _panels(found)], controls)
+def verboid_split_of_embeddings(measured: Measurements) -> Finding:
+    """12c. So it is before attention."""
+    return _verboids(measured, lambda found: found.before)
 
 
 def sharpening(measured: Measurements) -> Finding:
@@ -196,8 +192,23 @@ def tsne_separates(measured: Measurements) -> Finding:
     return replace(vectors, readings=[on_the_map, replace(vectors.readings[0], decides=False)], interval_from="none")
 
 
+def _verboids(measured: Measurements, stage: Callable[[Clustering], Scores]) -> Finding:
+    def checks(scores: Scores) -> list[Check]:
+        return [
+            above("quality of the split, from chance to perfect", scores.split, SPLITS, ".0%"),
+            above("adjuvants in the verbs' cluster", scores.verboid_adjuvants, NUMEROUS, ".0%"),
+        ]
+
+    def readings(found: SourceClasses) -> list[Reading]:
+        return [Reading(_POINTS[points], checks(stage(at))) for points, at in found.items()]
+
+    name = "words in their own class's cluster, if the adjuvants' cluster is the one that is split"
+    four_classes = stage(known(CLASSES.of(measured).encoder)["types"]).four_classes
+    return _source(measured, readings, [number(name, four_classes, ".0%")])
+
+
 def _panels(found: SourceClasses) -> Iterator[tuple[str, Scores]]:
-    """Both panels of Figures 10 and 11, for both kinds of point."""
+    """Both panels of Figure 10, for both kinds of point."""
     for points, at in found.items():
         yield f"after the encoder, {_POINTS[points]}", at.after
         yield f"before attention, {_POINTS[points]}", at.before

@@ -48,6 +48,7 @@ def planted(tmp_path_factory):
     [
         (rules.parts_of_speech, "classed", "unrelated"),
         (rules.verboid_split, "classed", "unrelated"),
+        (rules.verboid_split_of_embeddings, "classed", "unrelated"),
         (rules.sharpening, "sharpened", "classed"),
         (rules.narrowing, "sharpened", "classed"),
         (rules.mid_decoder, "sharpened", "classed"),
@@ -67,9 +68,9 @@ def test_planted_classes_score_perfectly_and_not_before_training(planted):
     assert found.baseline == "not supported" and found.controls[0].value == pytest.approx(30 / 34)
 
 
-def test_clusters_after_the_encoder_alone_leave_the_papers_two_panels_undecided(planted):
-    found = rules.verboid_split(planted["sharpened"])
-    assert verdicts(found)[::2] == ["supported"] * 2 and found.verdict == "inconclusive"
+def test_each_stages_split_has_its_own_verdict(planted):
+    after, before = (rule(planted["sharpened"]) for rule in (rules.verboid_split, rules.verboid_split_of_embeddings))
+    assert after.verdict == "supported" != before.verdict
 
 
 def test_a_narrowing_that_layer_normalisation_gives_has_that_baseline(planted):
