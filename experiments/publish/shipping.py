@@ -9,6 +9,7 @@ from experiments.measurements import Measurements
 from experiments.study.study import rank
 from transformer import storage
 from transformer.errors import HelixError
+from transformer.training import combiner_check
 from transformer.training.run import HISTORY, RECORD, VOCABULARIES, WEIGHTS, Run, find_runs
 
 PUBLISHED = Path(__file__).parents[1] / "published"
@@ -49,7 +50,7 @@ def publish(run: Run, to: Path) -> Path:
 
 
 def publish_weights(run: Run, to: Path, scores: Mapping[str, Any]) -> None:
-    _copy(run, to, WEIGHTS, *VOCABULARIES)
+    _copy(run, to, WEIGHTS, *VOCABULARIES, *(path.name for path in run.folder.glob(combiner_check.FILE)))
     storage.write_text(to / run.name / SCORES, json.dumps(scores, indent=1) + "\n")
 
 
