@@ -10,8 +10,9 @@ import wrapt as _wrapt
 
 if _typing.TYPE_CHECKING:
     from experiments.analysis.helix import HelixResult, helix_test
-    from experiments.api import Model, load, train
+    from experiments.api import Model, load
     from experiments.measure.gathering import load_study
+    from experiments.training import train
     from experiments.translation import States
     from transformer.combiners import PositionalCombiner
     from transformer.errors import HelixError
@@ -37,7 +38,7 @@ _MODULES = {
     "helix_test": "experiments.analysis.helix",
     "load": "experiments.api",
     "load_study": "experiments.measure.gathering",
-    "train": "experiments.api",
+    "train": "experiments.training",
 }
 
 _wrapt.register_post_import_hook("transformer.saved_models:register", "keras")  # so that a .keras file loads

@@ -1,18 +1,15 @@
-"""`load`, `train` and `Model`, as `experiments` exports them. See docs/python.md."""
+"""`load` and `Model`, as `experiments` exports them. See docs/python.md."""
 
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, overload
 
-from experiments.study.presets import preset_config
-from experiments.study.selection import choose_run, preset_corpus
+from experiments.study.selection import choose_run
 from experiments.translation import States, Translation, Translator
-from transformer.data.corpus import CorpusSpec
 from transformer.data.text_files import MAX_LINE
 from transformer.errors import HelixError
-from transformer.training import launch
-from transformer.training.run import Run, stored_fingerprints
+from transformer.training.run import Run
 
 
 class Model:
@@ -63,27 +60,6 @@ class Model:
 def load(run: Path | str | None = None) -> Model:
     """The published model, or the run in a folder."""
     return Model(choose_run(None if run is None else Path(run).expanduser()))
-
-
-def train(
-    preset: str,
-    *,
-    combiner: str | None = None,
-    w: float | None = None,
-    seed: int = 0,
-    epochs: int | None = None,
-    max_steps: int | None = None,
-    data: Path | str | None = None,
-    runs: Path | str = "runs",
-) -> Model:
-    """Train a model, go on with it, or load it if it is finished. The arguments are the flags of `helix train`."""
-    if not isinstance(combiner, str | None):
-        raise HelixError(f"Give the combiner by its name, as 'module:Class', and not as {combiner!r}.")
-    config = preset_config(preset, combiner, w, seed, epochs, max_steps)
-    runs = Path(runs).expanduser()
-    spec = CorpusSpec(None if data is None else str(data))
-    prepared = preset_corpus(preset, spec, stored_fingerprints(runs, [config]))
-    return Model(launch.train(config, prepared, runs))
 
 
 def _checked(sentences: Iterable[Any]) -> list[str]:
