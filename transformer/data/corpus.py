@@ -1,7 +1,7 @@
 """Find the corpus that the user means, and put its pairs in a form that doesn't depend on where they came from."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -23,15 +23,15 @@ class Edition:
     """Rules that turn files into a corpus. Stored runs rest on them, so a change to the pairs needs a new edition."""
 
     number: int
-    split_names: Mapping[str, Sequence[str]]
+    endings: tuple[str, ...]  # of the files that count in a folder or an archive
     same: Callable[[Pair], Hashable]  # which pairs stay in one split
     unescape: bool
     tokenizer: str  # for any corpus but TED and the toy grammar
 
 
 EDITIONS = (  # the newest first
-    Edition(2, layouts.SPLIT_NAMES, same_source, True, UNICODE),
-    Edition(1, layouts.SPLIT_NAMES | {"validation": ("dev",)}, same_pair, False, TUTORIAL),
+    Edition(2, layouts.ANY_ENDING, same_source, True, UNICODE),
+    Edition(1, (".train", ".dev", ".test"), same_pair, False, TUTORIAL),
 )
 
 
@@ -139,7 +139,7 @@ def _read(spec: CorpusSpec, edition: Edition) -> tuple[str, Pair, Splits]:
             return label, *tfds_sets.read_tfds(name, languages)
         case "folder" | "archive":
             name = path.resolve().name if kind == "folder" else path.name.split(".")[0]
-            request = layouts.Request(languages, spec.columns, spec.trust_alignment, edition.split_names)
+            request = layouts.Request(languages, spec.columns, spec.trust_alignment, edition.endings)
             languages, parts = layouts.read_layout(path, request)
         case "aligned":
             source, target = File.at(path), File.at(Path(spec.target_data or "").expanduser())

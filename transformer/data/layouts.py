@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -13,8 +12,10 @@ from transformer.data.pair_tables import read_table
 from transformer.data.rows import Pair, Rows, Splits
 from transformer.errors import HelixError
 
+# What each split's files may be called. The first that is found counts.
 SPLIT_NAMES = {"train": ("train",), "validation": ("dev", "valid", "validation", "val"), "test": ("test",)}
 TED_LANGUAGES = ("pt", "en")
+ANY_ENDING = ("",)
 
 _TABLES = (".tsv", ".csv", *pair_records.FORMATS)
 _LAYOUT = (
@@ -29,7 +30,7 @@ class Request:
     languages: Pair | None
     columns: Pair | None
     trusted: bool  # the user vouches for the alignment
-    split_names: Mapping[str, Sequence[str]]  # what each split's files may be called; the first that is found counts
+    endings: tuple[str, ...] = ANY_ENDING  # of the files that count
 
 
 def read_one_table(file: File, columns: Pair | None, languages: Pair | None) -> tuple[Pair, Rows]:
@@ -43,7 +44,8 @@ def is_split_file(file: File) -> bool:
 
 def read_layout(path: Path, request: Request) -> tuple[Pair, Parts]:
     """The languages, and each split's rows."""
-    with files_in(path) as files:
+    with files_in(path) as everything:
+        files = [file for file in everything if file.path.name.endswith(request.endings)]
         sides = [(language, file) for file in files if (language := _language(file, "train"))]
         if not sides and _shards(files, "train"):
             return _read_tables(path, files, request)
@@ -87,7 +89,7 @@ def _shards(files: list[File], split: str) -> list[File]:
 
 def _read_tables(path: Path, files: list[File], request: Request) -> tuple[Pair, Parts]:
     languages, parts = request.languages, defaultdict(list)
-    for split, names in request.split_names.items():
+    for split, names in SPLIT_NAMES.items():
         shards, size = next(filter(None, (_shards(files, name) for name in names)), []), 0
         if len({(shard.path.parent, shard.name.suffix) for shard in shards}) > 1:
             raise HelixError(f"{path} has {split} twice, as {shards[0].path} and {shards[-1].path}. Keep one of them.")
@@ -119,7 +121,7 @@ def _archive_folder(path: Path, files: list[File], languages: Pair) -> list[File
 def _read_sides(path: Path, files: list[File], languages: Pair, request: Request) -> Parts:
     parts = {}
     files = sorted(files, key=lambda file: file.path.name.split(".")[0] not in languages)  # pt.train before train.pt
-    for split, names in request.split_names.items():
+    for split, names in SPLIT_NAMES.items():
         for name in names:
             source, target = (next((f for f in files if _language(f, name) == each), None) for each in languages)
             if source and target:

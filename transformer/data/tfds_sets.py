@@ -67,7 +67,7 @@ def read_tfds(name: str, languages: Pair | None) -> tuple[Pair, Splits]:
         raise HelixError(f"{name} holds {' and '.join(offered)}, not {source} and {target}. Correct --languages.")
     if not builder.is_prepared():
         if name == TED:  # both archives hold plain files, which need no building
-            request = layouts.Request((source, target), None, True, layouts.SPLIT_NAMES)
+            request = layouts.Request((source, target), None, True)
             _, parts = layouts.read_layout(fetch_any([_PT_EN_ARCHIVE, _TED_ARCHIVE], _WITHOUT), request)
             return (source, target), layouts.joined(parts)
         _build(builder, name)

@@ -13,9 +13,9 @@ from experiments.cli import main
 from experiments.study.presets import PRESETS
 from experiments.study.selection import choose_run, corpus_of, study_of
 from tests import DATA
-from tests.transformer.data.corpora import natural, save, side
+from tests.transformer.data.corpora import natural, save, side, ted_folder
 from transformer.data.corpus import EDITIONS, CorpusSpec, read_corpus
-from transformer.data.prepared import prepare
+from transformer.data.prepared import matching_fingerprint, prepare
 from transformer.errors import HelixError
 from transformer.training.launch import train
 from transformer.training.run import find_runs, stored_fingerprints
@@ -71,3 +71,14 @@ def test_a_corpus_that_is_now_refused_opens_for_its_run(tmp_path):
     old = read_corpus(CorpusSpec(spec.data, trust_alignment=True), EDITIONS[-1])
     prepared = prepare(spec, [old.fingerprint])
     assert [len(pairs) for pairs in (prepared.train, prepared.validation, prepared.test)] == [181, 9, 9]
+
+
+@pytest.mark.parametrize("names", [["test.en"], ["test.pt", "test.en"], ["pt.test.gz"]])
+def test_files_that_its_release_ignored_dont_change_a_runs_corpus(tmp_path, names):
+    spec = CorpusSpec(ted_folder(tmp_path / "mine"))
+    for path in (tmp_path / "mine").glob("*.test"):
+        path.unlink()
+    old = read_corpus(spec, EDITIONS[-1]).fingerprint
+    for name in names:
+        save(tmp_path / "mine" / name, "a translation\n")
+    assert matching_fingerprint(spec, [old]) == old
