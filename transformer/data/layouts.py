@@ -47,15 +47,18 @@ def read_layout(path: Path, request: Request) -> tuple[Pair, Parts]:
     with files_in(path) as everything:
         files = [file for file in everything if file.path.name.endswith(request.endings)]
         sides = [(language, file) for file in files if (language := _language(file, "train"))]
-        if not sides and _shards(files, "train"):
+        found = sorted({language for language, _ in sides})  # among them log, for a train.log
+        if _shards(files, "train") and not set(request.languages or TED_LANGUAGES) <= set(found):
             return _read_tables(path, files, request)
         tables = [file for file in files if file.name.suffix.lower() in _TABLES or len(files) == 1]
         if not sides and len(tables) == 1 and not path.is_dir():
             languages, rows = read_one_table(tables[0], request.columns, request.languages)
             return languages, {"train": [rows]}
         if request.columns:
-            raise HelixError(f"--columns is for tables, and {path} has no table such as train.tsv. Leave it out.")
-        found = sorted({language for language, _ in sides})
+            raise HelixError(
+                f"--columns is for tables, and {path} has no table such as train.tsv. Give the table's own file as "
+                "--data, out of any archive, or leave --columns out."
+            )
         if not request.languages and len(found) > 1 and not set(TED_LANGUAGES) <= set(found):
             raise HelixError(
                 f"{path} holds {', '.join(found)}. Say which to translate from and to, as --languages "

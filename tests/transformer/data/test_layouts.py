@@ -111,3 +111,9 @@ def test_the_size_limit_holds_unpacked(tmp_path, monkeypatch):
 def test_damaged_packing_is_named(tmp_path, name, content, message):
     with pytest.raises(HelixError, match=message):
         read_corpus(CorpusSpec(save(tmp_path / name, content)))
+
+
+def test_a_log_or_a_script_beside_the_tables_is_no_language(tmp_path):
+    for name, content in {"train.csv": table([("de", "en"), *PAIRS]), "train.log": "Epoch 1", "train.sh": "ls"}.items():
+        save(tmp_path / name, content)
+    assert all_pairs(read_corpus(CorpusSpec(str(tmp_path)))) == sorted(PAIRS)
