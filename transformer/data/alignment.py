@@ -18,6 +18,7 @@ _PROOF = 18.0  # evidence that refuses a corpus, in which every line and shift i
 _PREFERENCE = 6.0  # evidence that settles which of two given pairings is right
 _LEAST_SHARE = 0.001  # of the pairs. Large corpora are aligned by machine, and all have short faults.
 _LEAST_SPREAD = 0.25  # of the log lengths. Sentences from one template vary too little to show that they are unrelated.
+_WIDE_SPREAD = 0.4  # more than a translation adds to sources of one length, and less than natural text has
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,9 @@ def first_fault(sources: Sequence[str], targets: Sequence[str]) -> Fault | None:
         first, second = (log[start:stop] for log in logs)
         if min(first.std(), second.std()) > _LEAST_SPREAD and np.corrcoef(first, second)[0, 1] < _LOOSE / 2:
             return Fault(start, stop, None)
+    # One side may hardly vary, like ids or labels. Only the whole shows that: sorted text has such stretches.
+    if count >= 100 and max(log.std() for log in logs) > _WIDE_SPREAD and abs(np.mean(x * y)) < _LOOSE / 2:
+        return Fault(0, count, None)
     return None
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from transformer.data.alignment import better_pairing
 from transformer.data.files import File
+from transformer.data.pair_records import FORMATS
 from transformer.data.rows import TRUST, Pair, Rows, complete_rows
 from transformer.data.text_files import read_lines
 from transformer.errors import HelixError
@@ -13,6 +14,12 @@ from transformer.progress import say
 
 def read_aligned(source: File, target: File, trusted: bool) -> Rows:
     """Line n goes with line n, unless the lengths show that one file has empty lines to spare."""
+    for file in () if trusted else (source, target):
+        if file.name.suffix.lower() in FORMATS:
+            raise HelixError(
+                f"{file.where} holds records, whose markup would be read as words. Give one such file with both "
+                "languages as --data, or two plain text files with one sentence on each line."
+            )
     names, sides = (source.where, target.where), (read_lines(source), read_lines(target))
     filled = [[index for index, line in enumerate(lines) if line.strip()] for lines in sides]
     ends = [indices[-1] + 1 if indices else 0 for indices in filled]  # empty lines at the end don't count

@@ -16,6 +16,7 @@ SIDE_NAMES = (("source", "target"), ("src", "tgt"))
 SAMPLE = 1000  # rows that show what a column holds
 TRUST = "If the pairs are right as they stand, add --trust-alignment."
 
+_ON_PURPOSE = "To translate such text on purpose, add --trust-alignment."
 _VISIBLE = re.compile(r"[^\s\xad\u200b-\u200f\u2060\ufeff]")
 
 
@@ -33,7 +34,12 @@ class Rows:
             if _are_ids(cells):
                 raise HelixError(
                     f"{self.where}: {name} holds ids or labels, such as {cells[0][:40]!r}, and not sentences. "
-                    f"{self.advice} To translate such text on purpose, add --trust-alignment."
+                    f"{self.advice} {_ON_PURPOSE}"
+                )
+            if _are_ids([cell.partition("\t")[0] for cell in cells]):
+                raise HelixError(
+                    f"{self.where}: {name} has an id or a label before each sentence, as in {cells[0][:40]!r}. Keep "
+                    f"only the sentences, and every line in its place. {_ON_PURPOSE}"
                 )
         if fault := self.fault():
             raise HelixError(f"{self.where}: {fault} {TRUST}")
@@ -89,7 +95,10 @@ def column_advice(columns: Mapping[str, Sequence[str]]) -> str:
     listed = ", ".join(f"{name} ({cell[:30]!r})" for name, cell in list(worded.items())[:8])
     if len(worded) > 2:
         return f"Give two of these columns as --columns SOURCE,TARGET: {listed}."
-    return "It has no two columns of sentences. If it holds one language, give the other as --target-data."
+    return (
+        "It has no two columns of sentences. For a file in each language, give plain text, with one sentence on each "
+        "line and nothing else, as --data and --target-data."
+    )
 
 
 def language_labels(names: Pair) -> Pair:
@@ -98,9 +107,11 @@ def language_labels(names: Pair) -> Pair:
 
 
 def _are_ids(cells: Sequence[str]) -> bool:
-    """Or else a label that repeats, such as a language's code."""
+    """Or else labels that repeat: one, such as a language's code, or a few single words, such as genres."""
     ids = sum(cell.isascii() and _is_id(cell.strip()) for cell in cells)
-    return ids >= 0.9 * len(cells) or (len(cells) >= 20 and len(set(cells)) == 1)
+    labels = set(cells)
+    words = all(label.isascii() and " " not in label.strip() for label in labels)
+    return ids >= 0.9 * len(cells) or (len(cells) >= 20 * len(labels) and (words or len(labels) == 1))
 
 
 def _is_id(cell: str) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.transformer.data.corpora import natural
-from transformer.data.alignment import first_fault
+from transformer.data.alignment import Fault, first_fault
 
 
 @pytest.mark.parametrize("shift", [-12, -2, -1, 1, 3])
@@ -40,3 +40,15 @@ def test_a_far_slip_shows_as_unrelated_lines():
 )
 def test_aligned_corpora_raise_no_alarm(change):
     assert [first_fault(*zip(*change(natural(2000, seed)), strict=True)) for seed in range(5)] == [None] * 5
+
+
+@pytest.mark.parametrize(
+    "names", [["news", "talk", "book"], ["ted.com/talks/why", "ted.com/talks/what_if"], ["line 7"]]
+)
+def test_sentences_beside_lines_of_nearly_one_length_are_unrelated(names):
+    sentences = [source for source, _ in natural(300)]
+    assert (
+        first_fault((names * 300)[:300], sentences)
+        == first_fault(sentences, (names * 300)[:300])
+        == Fault(0, 300, None)
+    )

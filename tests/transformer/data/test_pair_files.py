@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.transformer.data.corpora import INPUTS, PAIRS, aligned, all_pairs, natural, side
+from tests.transformer.data.corpora import INPUTS, PAIRS, aligned, all_pairs, natural, save, side
 from transformer.data.corpus import CorpusSpec, read_corpus
 from transformer.errors import HelixError
 
@@ -106,3 +106,16 @@ def test_a_slip_is_found_among_sentences_of_nearly_one_length(tmp_path):
     with pytest.raises(HelixError) as error:
         read_corpus(aligned(tmp_path, *sides))
     assert int(re.search(r"about line (\d+)", str(error.value))[1]) == pytest.approx(21, abs=3)
+
+
+@pytest.mark.parametrize(
+    ("ending", "line", "message"),
+    [("tsv", "{}\t{}\n", "an id or a label before each sentence"), ("jsonl", '{{"id": {}, "text": "{}"}}\n', "markup")],
+)
+def test_two_files_with_more_than_sentences_on_their_lines_are_refused(tmp_path, ending, line, message):
+    source, target = (
+        save(tmp_path / f"{name}.{ending}", "".join(line.format(*row) for row in enumerate(sentences)))
+        for name, sentences in zip(("pt", "en"), zip(*natural(50), strict=True), strict=True)
+    )
+    with pytest.raises(HelixError, match=message):
+        read_corpus(CorpusSpec(source, target_data=target))

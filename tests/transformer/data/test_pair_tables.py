@@ -91,8 +91,10 @@ def test_columns_of_ids_are_refused_and_the_advice_gives_the_sentences():
     assert pairs == all_pairs(read_corpus(CorpusSpec(str(INPUTS / "trailing_tabs.tsv"))))
 
 
-def test_a_column_of_one_label_is_refused(tmp_path):
-    path = save(tmp_path / "a.csv", table([("lang", "a", "b"), *(("por", *pair) for pair in PAIRS)]))
+@pytest.mark.parametrize("labels", [["por"], ["news", "talk"]])
+def test_a_column_of_labels_is_refused(tmp_path, labels):
+    rows = ((labels[n % len(labels)], *pair) for n, pair in enumerate(PAIRS))
+    path = save(tmp_path / "a.csv", table([("lang", "a", "b"), *rows]))
     with pytest.raises(HelixError, match="--columns a,b"):
         read_corpus(CorpusSpec(path, columns=("lang", "b")))
 
