@@ -152,9 +152,20 @@ def _rows(where: str, lines: list[str], start: int, delimiter: str, widths: rang
 
 def _is_plain(lines: list[str], widths: range) -> bool:
     """Whether a TSV file's quotation marks belong to its sentences: a spreadsheet puts them around whole cells."""
-    if _uneven(lines, widths):
+    if _uneven(lines, widths) or _only_quotes_make_it_even(lines, widths[-1]):
         return False
     return any('"' in cell and not _QUOTED.fullmatch(cell.strip()) for line in lines for cell in line.split("\t"))
+
+
+def _only_quotes_make_it_even(lines: list[str], width: int) -> bool:
+    """Before an empty last column, each line of a quoted cell could pass for a row that lacks its trailing tab."""
+    if all(line.count("\t") == width - 1 for line in lines if line.strip()):
+        return False
+    rows = csv.reader((f"{line}\n" for line in lines), delimiter="\t", skipinitialspace=True, strict=True)
+    try:
+        return all(len(cells) == width for cells in rows if any(map(str.strip, cells)))
+    except csv.Error:
+        return False
 
 
 def _uneven(lines: list[str], widths: range) -> list[int]:

@@ -104,3 +104,9 @@ def test_a_column_that_has_slipped_is_refused(tmp_path):
     rows = zip(sources, targets[:100] + targets[102:], strict=False)
     with pytest.raises(HelixError, match="column pt come 2 late"):
         read_corpus(CorpusSpec(save(tmp_path / "a.csv", table([("pt", "en"), *rows]))))
+
+
+def test_a_cell_of_two_lines_stays_whole_before_an_empty_column(tmp_path):
+    rows = [(a, b, "") for a, b in [("pt", "en"), *PAIRS, ("um dois", "one\ntwo")]]
+    corpus = read_corpus(CorpusSpec(save(tmp_path / "a.tsv", table(rows, delimiter="\t"))))
+    assert all_pairs(corpus) == sorted([*PAIRS, ("um dois", "one two")])
