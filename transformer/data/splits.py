@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
 from transformer.data.rows import Pair, Splits
-from transformer.data.words import split_words
+from transformer.data.words import SPACE, split_words
 from transformer.errors import HelixError
 from transformer.progress import say
 from transformer.storage import digest
@@ -19,7 +19,7 @@ def canonical(pairs: Iterable[Pair]) -> list[Pair]:
 
 def same_source(pair: Pair) -> Hashable:
     """As the model sees it, so that letter case and spacing don't hide a copy."""
-    return " ".join(split_words(pair[0]))
+    return " ".join(word for word in split_words(pair[0]) if word != SPACE)
 
 
 def same_pair(pair: Pair) -> Hashable:

@@ -33,3 +33,9 @@ def test_a_source_with_many_translations_is_no_likelier_to_be_held_out(tmp_path)
     pairs = natural(400) + [(f"sim {n}", f"yes {n} {copy}") for n in range(20) for copy in range(100)]
     corpus = read_corpus(replace(aligned(tmp_path, side(pairs, 0), side(pairs, 1)), trust_alignment=True))
     assert len({source for source, _ in corpus.splits["train"] if source.startswith("sim")}) >= 15
+
+
+def test_spaces_hide_no_copy_in_a_script_without_them(tmp_path):
+    pairs = [(f"老师{gap}买了{n}个面包", f"he bought {n} loaves{gap}.") for n in range(40) for gap in ("", " ")]
+    corpus = read_corpus(aligned(tmp_path, side(pairs, 0), side(pairs, 1)))
+    assert [len({source.replace(" ", "") for source, _ in part}) for part in corpus.splits.values()] == [36, 2, 2]
