@@ -9,7 +9,7 @@ from typing import Any
 
 from transformer.data.files import File, check_size
 from transformer.data.rows import SAMPLE, SIDE_NAMES, Pair, Rows, column_advice, complete_rows, language_labels
-from transformer.data.text_files import MAX_LINE, read_lines
+from transformer.data.text_files import MAX_LINE, split_lines
 from transformer.errors import HelixError
 from transformer.progress import say
 
@@ -17,22 +17,23 @@ MAX_PAIRS = 10_000_000
 
 _Records = Iterator[tuple[int, dict[str, Any]]]  # each with its number
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_ONE_A_LINE = 'Put one whole object on each line, such as {"translation": {"pt": "Sim.", "en": "Yes."}}.'
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _TMX_CODES = ("bpt", "ept", "it", "ph", "ut")  # elements that hold the original document's markup
 
 
 def _json_lines(file: File) -> _Records:
-    for number, line in enumerate(read_lines(file), 1):
+    content = file.content()
+    if re.match(rb"(\xef\xbb\xbf)?\s*\[", content):  # a list, which would otherwise be refused as too long a line
+        raise HelixError(f"{file.where}, line 1: this is not JSON Lines, but a list. {_ONE_A_LINE}")
+    for number, line in enumerate(split_lines(content, file.where), 1):
         if line.strip():
             try:
                 record = json.loads(line)
             except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
-                raise HelixError(
-                    f"{file.where}, line {number}: this is not JSON Lines. Put one whole object on each line, such as "
-                    '{"translation": {"pt": "Sim.", "en": "Yes."}}.'
-                )
+                raise HelixError(f"{file.where}, line {number}: this is not JSON Lines. {_ONE_A_LINE}")
             yield number, record
 
 

@@ -7,6 +7,11 @@ from transformer.errors import HelixError
 
 MAX_LINE = 100_000  # characters
 
+_NOT_TEXT = {  # what to do with a file that has one of these endings
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "It is a spreadsheet: save it as CSV, in UTF-8."),
+    **dict.fromkeys((".xz", ".bz2", ".zst", ".7z", ".rar"), "It is packed: unpack it."),
+}
+
 
 def read_lines(file: File | Path) -> list[str]:
     file = file if isinstance(file, File) else File.at(file)
@@ -19,7 +24,8 @@ def split_lines(content: bytes, name: Path | str) -> list[str]:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         number = error.object.count(b"\n", 0, error.start) + 1
-        raise HelixError(f"{name}, line {number}: this is not UTF-8 text. Save the file as UTF-8.") from None
+        remedy = _NOT_TEXT.get(Path(name).suffix.lower(), "Save the file as UTF-8.")
+        raise HelixError(f"{name}, line {number}: this is not UTF-8 text. {remedy}") from None
     end = "\n" if "\n" in text else "\r"  # a spreadsheet's "CSV (Macintosh)" has carriage returns only
     lines = text.replace("\r\n", "\n").removesuffix(end).split(end) if text else []
     for number, line in enumerate(lines, 1):

@@ -1,4 +1,5 @@
 import gzip
+import lzma
 import tarfile
 import zipfile
 
@@ -105,10 +106,13 @@ def test_the_size_limit_holds_unpacked(tmp_path, monkeypatch):
         ("a.tsv.gz", gzip.compress(b"pt\ten\n", mtime=0)[:-4], "can't be unpacked"),
         ("a.tsv.gz", b"pt\ten\n", "can't be unpacked"),
         ("a.zip", b"<html>", "not a whole zip archive"),
+        ("a.tsv.xz", lzma.compress(b"pt\ten\n"), "unpack it"),
+        ("a.xlsx", b"PK\x03\x04\x14\x00\x08\xa1", "spreadsheet: save it as CSV"),
+        ("a.json", b"[" + b'{"pt": "Sim.", "en": "Yes."},' * 4000 + b"{}]", "not JSON Lines, but a list"),
     ],
-    ids=["cut", "plain", "web page"],
+    ids=["cut", "plain", "web page", "xz", "spreadsheet", "JSON list"],
 )
-def test_damaged_packing_is_named(tmp_path, name, content, message):
+def test_packing_that_cannot_be_read_is_named(tmp_path, name, content, message):
     with pytest.raises(HelixError, match=message):
         read_corpus(CorpusSpec(save(tmp_path / name, content)))
 
