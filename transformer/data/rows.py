@@ -36,7 +36,7 @@ class Rows:
                     f"{self.where}: {name} holds ids or labels, such as {cells[0][:40]!r}, and not sentences. "
                     f"{self.advice} {_ON_PURPOSE}"
                 )
-            if _are_ids([cell.partition("\t")[0] for cell in cells]):
+            if _are_ids([cell.strip().partition("\t")[0] for cell in cells]):
                 raise HelixError(
                     f"{self.where}: {name} has an id or a label before each sentence, as in {cells[0][:40]!r}. Keep "
                     f"only the sentences, and every line in its place. {_ON_PURPOSE}"

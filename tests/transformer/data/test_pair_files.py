@@ -16,6 +16,7 @@ from transformer.errors import HelixError
         lambda text: text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\r"),
         lambda text: text.rstrip(),
+        lambda text: "\t" + text.replace("\n", "\n\t"),
         lambda text: text + "\n \n",
         lambda text: unicodedata.normalize("NFD", text),
         *(lambda text, space=space: text.replace(" ", space, 1) for space in "\u2028\x85\x0c\r\xa0\t"),
