@@ -32,6 +32,11 @@ def starts_and_lengths(mask: np.ndarray, source: str) -> tuple[np.ndarray, np.nd
             f"{source} has a gap between the real tokens of sentence {broken[0]}, so their positions are unclear. "
             "Give each sentence a row of its own, with padding only before or after it."
         )
+    if not real.all(axis=1).any() and len(empty := np.flatnonzero(runs == 0)):
+        raise HelixError(
+            f"{source} leaves sentence {empty[0]} empty and none whole, as a mask of the padding would, such as "
+            "torch's key_padding_mask. Give 1 for a real token and 0 for padding, and leave out empty sentences."
+        )
     return real.argmax(axis=1), real.sum(axis=1)
 
 

@@ -204,6 +204,8 @@ def test_the_running_average_is_the_average_sentence():
         ({"a": planted(), "lengths": ~PADDING * 1}, "attention_mask.sum"),
         ({"a": planted() > 0}, "truth values"),
         ({"a": planted(), "mask": ~PADDING[:, 1:]}, "(120, 80) sentences and positions"),
+        ({"a": planted(), "mask": PADDING}, "a mask of the padding"),
+        ({"a": planted(), "mask": PADDING[:, ::-1]}, "a mask of the padding"),
         ({"a": planted(), "mask": PADDING * -1e9}, "1 for a real token"),
         ({"a": planted(), "mask": changed(~PADDING, (4, 2), False)}, "gap between the real tokens of sentence 4"),
         ({"a": planted(), "mask": ~PADDING, "lengths": LENGTHS - 1}, "Save only the one"),
