@@ -266,18 +266,6 @@ def test_wide_states_take_three_copies_of_the_average_and_give_the_same_result(t
     assert layers["wide"].components.scores == pytest.approx(layers["narrow"].components.scores, abs=1e-4)
 
 
-def test_the_widest_states_are_refused_under_a_cap_on_memory(tmp_path):
-    np.savez(tmp_path / "states.npz", a=np.zeros((1, 2049, 2**15), np.int8))
-    script = (
-        "import resource; resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30));"
-        "from experiments.cli import main; main(['probe', 'states.npz'])"
-    )
-    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread reserves memory
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=one_thread, capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (1, "")
-    assert "smaller --last" in done.stderr and "Traceback" not in done.stderr
-
-
 @pytest.mark.filterwarnings("error:Glyph")
 def test_names_stay_text(probe, tmp_path):
     names = ["../x", "$x^$ 层", "</script>", "x\n\x1b[2J"]
@@ -293,12 +281,17 @@ def test_names_stay_text(probe, tmp_path):
     assert [row.split("  ")[0] for row in rows] == [*names[:3], r"x\n\x1b[2J"]
 
 
-def test_no_deep_learning_library_is_loaded(tmp_path):
+def test_under_a_cap_on_memory_the_widest_states_are_refused_and_no_deep_learning_library_is_loaded(tmp_path):
     np.savez_compressed(tmp_path / "states.npz", a=planted(sentences=10))
+    np.savez(tmp_path / "wide.npz", a=np.zeros((1, 2049, 2**15), np.int8))
     script = (
-        "import sys; from experiments.cli import main;"
+        "import resource, sys; resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30));"
+        "from experiments.cli import main;"
         "main(['probe', 'states.npz', '--json', '--no-figures'], standalone_mode=False);"
-        "assert not {'tensorflow', 'keras', 'torch'} & set(sys.modules)"
+        "assert not {'tensorflow', 'keras', 'torch'} & set(sys.modules);"
+        "main(['probe', 'wide.npz'])"
     )
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True)
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread reserves memory
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=one_thread, capture_output=True, text=True)
+    assert done.returncode == 1 and "smaller --last" in done.stderr and "Traceback" not in done.stderr
     assert json.loads(done.stdout) == json.loads((tmp_path / "build/probe/states/probe.json").read_text())

@@ -17,8 +17,7 @@ from tests.transformer.data.corpora import natural, save, side, ted_folder
 from transformer.data.corpus import EDITIONS, CorpusSpec, read_corpus
 from transformer.data.prepared import matching_fingerprint, prepare
 from transformer.errors import HelixError
-from transformer.training.launch import train
-from transformer.training.run import find_runs, stored_fingerprints
+from transformer.training.run import find_runs
 
 SPEC = CorpusSpec(str(DATA / "own_corpus/pairs.tsv"))
 
@@ -28,26 +27,20 @@ def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("HELIX_CACHE", str(tmp_path / "cache"))
 
 
-def test_the_run_goes_on_to_the_loss_that_its_own_release_reached(tmp_path):
+def test_train_takes_the_run_to_the_loss_that_its_own_release_reached_and_its_files_select_it(tmp_path, monkeypatch):
     runs = shutil.copytree(DATA / "own_corpus/runs_v1", tmp_path / "runs")
     (run,) = find_runs(runs)
-    prepared = prepare(SPEC, stored_fingerprints(runs, [run.config]))
+    monkeypatch.setitem(PRESETS, "toy", run.config)
+    result = CliRunner().invoke(main, ["train", "--preset", "toy", "--data", SPEC.data, "--runs", str(runs)])
+    (finished,) = find_runs(runs)
+    assert (result.stdout.strip(), finished.tokenizer) == (str(run.folder), "tutorial")
+    assert finished.history()[-1]["validation_loss"] == pytest.approx(3.926182817, abs=1e-4)
+
+    prepared = corpus_of(finished, SPEC)
     assert (prepared.fingerprint, prepared.tokenizer) == ("e2120c4bad8624b2", "tutorial")
     assert (prepared.source_vocabulary, prepared.target_vocabulary) == run.vocabularies()
-    finished = train(run.config, prepared, runs)
-    assert (finished.folder, finished.tokenizer) == (run.folder, "tutorial")
-    assert finished.history()[-1]["validation_loss"] == pytest.approx(3.926182817, abs=1e-4)
-    assert corpus_of(finished, SPEC).folder == prepared.folder
     assert prepare(SPEC).fingerprint != prepared.fingerprint
 
-
-def test_train_goes_on_with_the_run_and_its_files_select_it(tmp_path):
-    runs = shutil.copytree(DATA / "own_corpus/runs_v1", tmp_path / "runs")
-    (run,) = find_runs(runs)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(PRESETS, "toy", run.config)
-        result = CliRunner().invoke(main, ["train", "--preset", "toy", "--data", SPEC.data, "--runs", str(runs)])
-    assert result.stdout.strip() == str(run.folder)
     other = find_runs(shutil.copytree(DATA / "runs_v1/finished", runs, dirs_exist_ok=True))[0]
     assert choose_run(runs, spec=SPEC).folder == run.folder
     assert choose_run(runs, spec=CorpusSpec(str(DATA / "prepared_v1"))).folder == other.folder != run.folder
