@@ -20,7 +20,7 @@ from experiments.study.study import Study
 from transformer import storage
 from transformer.training.run import Run
 
-PAGES = ("README.md", "docs/results.md", "docs/glossary.md")
+PAGES = ("README.md", "docs/results.md", "docs/evidence.md", "docs/glossary.md")
 _BLOCK = re.compile(r"(<!-- helix publish: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -62,7 +62,7 @@ def _answers(claims: Sequence[Claim]) -> str:
 
 def _evidence(claim: Claim) -> str:
     """Every reading of a claim, its grid and its controls, and its verdict on each measured run."""
-    heading = f"### {claim.label}. {claim.claim}\n\n"
+    heading = f"## {claim.label}. {claim.claim}\n\n"
     if not claim.checks:
         return f"{heading}{claim.reason}\n"
     head = ("Reading", "Statistic", "Value", "Needs", "Verdict")
