@@ -11,18 +11,22 @@ import wrapt as _wrapt
 if _typing.TYPE_CHECKING:
     from experiments.analysis.helix import HelixResult, helix_test
     from experiments.api import Model, load
+    from experiments.lab.decomposing import Deltas, average_sentence, deltas
+    from experiments.lab.states import States
     from experiments.measure.gathering import load_study
     from experiments.training import train
-    from experiments.translation import States
     from transformer.combiners import PositionalCombiner
     from transformer.errors import HelixError
 
 __all__ = [
+    "Deltas",
     "HelixError",
     "HelixResult",
     "Model",
     "PositionalCombiner",
     "States",
+    "average_sentence",
+    "deltas",
     "helix_test",
     "load",
     "load_study",
@@ -30,11 +34,14 @@ __all__ = [
 ]
 
 _MODULES = {
+    "Deltas": "experiments.lab.decomposing",
     "HelixError": "transformer.errors",
     "HelixResult": "experiments.analysis.helix",
     "Model": "experiments.api",
     "PositionalCombiner": "transformer.combiners",
-    "States": "experiments.translation",
+    "States": "experiments.lab.states",
+    "average_sentence": "experiments.lab.decomposing",
+    "deltas": "experiments.lab.decomposing",
     "helix_test": "experiments.analysis.helix",
     "load": "experiments.api",
     "load_study": "experiments.measure.gathering",

@@ -19,8 +19,10 @@ from figures.extra import (
     orthogonality,
     presets,
     ratio,
+    ruler,
     sharpening,
     shift,
+    stand_ins,
     syntax,
 )
 from figures.paper import helices, losses, positions, schematics, tsne, verboid_split, word_clouds, word_clusters
@@ -112,5 +114,9 @@ ENTRIES: tuple[Entry, ...] = (
           "Nothing is measured."),
     OfStudy("syntax", "4.7", "Syntax in the double deltas", syntax.syntax, (parts.SYNTAX,),
             "Double deltas may hold syntax. Checking that is left for future work."),
+    OfStudy("ruler", "4.3", "Are the two helices one ruler?", ruler.ruler, (parts.RULER,),
+            "The two helices are shown, and how they relate is left open."),
+    OfStudy("stand_ins", "4.2", "Is the helix enough?", stand_ins.stand_ins, (parts.STAND_INS,),
+            "Position is described as a helix. Whether the model needs more than that shape isn't tested."),
 )
 # fmt: on

@@ -64,6 +64,7 @@ class PlantedRun:
 
     name, description, corpus_name = "planted", "a planted run", "planted corpus"
     fingerprint, languages = "f" * 16, ("xx", "de")
+    tokenizer = "unicode"
     check_corpus = Run.check_corpus
 
     def __init__(self, weights="a", epochs=(0, 1), layers=1, strength=1.0):
@@ -78,10 +79,13 @@ class PlantedRun:
     def weights(self):
         return {f"encoder.{self.config.model.layers}.feed_forward.norm.gamma": np.ones(WIDTH)}
 
+    def vocabularies(self):
+        return ([*RESERVED, *WORDS, *NOT_WORDS],) * 2
+
     def epochs_kept(self):
         return self.epochs
 
-    def load_model(self, epoch=None):
+    def load_model(self, epoch=None, into=None):
         self.loads += 1
         return PlantedModel(self.config.model.layers, 0 if epoch == 0 else self.strength)
 

@@ -21,6 +21,15 @@ def moved_centre(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return (after - before).mean(axis=0) @ np.arange(before.shape[2])
 
 
+def centres_and_peaks(layers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's mean and likeliest source position, from (layers, heads, queries, keys).
+
+    The markers are left out, since a head that has nothing to find rests on them.
+    """
+    weights = layers[..., 1:-1].mean(axis=(0, 1), dtype=float) + 1e-30
+    return 1 + weights @ np.arange(weights.shape[1]) / weights.sum(axis=1), 1 + weights.argmax(axis=1)
+
+
 def alignment_slope(keys: np.ndarray) -> float:
     """Source positions for each target position, given the key that each query attends to most.
 

@@ -93,7 +93,9 @@ def _helix(measured: Measurements, stage: str) -> Finding:
     for way in WAYS:
         if isinstance(shape := SHAPES.of(measured).whole[way][stage], Shape) and shape.period_change is not None:
             controls.append(Number(f"period in positions ({WAY_LABELS[way]})", shape.period, style=".0f"))
-            controls.append(Number("how much longer it is in the curve's slower half", shape.period_change, style=".0%"))
+            controls.append(
+                Number("how much longer it is in the curve's slower half", shape.period_change, style=".0%")
+            )
     return replace(found, controls=[*controls, *found.controls], interval_from="none")
 
 

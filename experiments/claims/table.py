@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
-from experiments.claims import curves, training, word_classes
+from experiments.claims import curves, training, uses, word_classes
 from experiments.claims import position_and_meaning as both
 from experiments.claims.verdicts import Finding
 from experiments.measurements import Measurements
@@ -76,5 +76,14 @@ CLAIMS: tuple[OfTraining | OfModel, ...] = (
     OfModel("18a", "4.6", "elbow", word_classes.elbow, "The elbow method gives three clusters",
             baseline="for one Gaussian cloud"),
     OfModel("18b", "4.6", "fig14_tsne", word_classes.tsne_separates, "t-SNE shows the word classes apart"),
+    OfModel("19a", "4.3", "ruler", uses.attention_follows,
+            "Sliding the source along its curve draws cross-attention along", source="ours"),
+    OfModel("19b", "4.3", "ruler", uses.attention_follows_fully,
+            "Cross-attention moves as far as the source was slid", source="ours"),
+    OfModel("19c", "4.3", "ruler", uses.slides_cancel, "Sliding the target as far undoes that move", source="ours"),
+    OfModel("20a", "4.2", "stand_ins", uses.first_helix_is_enough,
+            "After the encoder, the fitted helix can stand in for the average sentence", source="ours"),
+    OfModel("20b", "4.3", "stand_ins", uses.second_helix_is_enough,
+            "In the middle of the decoder, the fitted helix can stand in too", source="ours"),
 )
 # fmt: on

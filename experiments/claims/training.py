@@ -57,7 +57,7 @@ def position_outweighs(family: Family) -> Finding:
         return Reading(family.label(method), checks, decides=method is weighted)
 
     others = [m for m in family.compared if m is not weighted and np.isfinite(mean_finals([m], "encoder_ratio")).all()]
-    starts = [ratio for run in weighted.runs.values() for ratio in run.initial_ratios.values()]
+    starts = [ratio for run in weighted.runs.values() for ratio in run.initial_ratios.values() if ratio is not None]
     by_epoch = {epoch: holds(ratio < 1) for epoch, ratio in enumerate(ratios.mean(axis=1).max(axis=0), 1)}
     return Finding(
         [reading(method) for method in (weighted, *others)],

@@ -53,6 +53,9 @@ def measure(
             found.parts[name] = replace(spare[name], recorded=True)
         elif not recipe.reads or recipe.reads.name in found:
             found.parts[name] = _current(recipe, subject, found, kept.get(name))
+            # Stored at once, so that an interruption loses one part. Those of other weights stay until the end.
+            if found.parts[name] is not kept.get(name) and (kept or not before):
+                replace(found, parts=kept | found.parts).write(folder)
 
     whole = replace(found, parts=kept | found.parts)
     if before and _outline(before) == _outline(whole):

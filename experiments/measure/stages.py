@@ -13,10 +13,6 @@ class Stages:
     def of(self, side: str) -> list[str]:
         return [f"{side}.{layer}" for layer in ("combiner", *range(1, self.layers + 1))]
 
-    def attentions(self, side: str, kind: str) -> list[str]:
-        """The hook's names for each layer's "self" or "cross" attention."""
-        return [f"{stage}.{kind}_attention" for stage in self.of(side)[1:]]
-
     @property
     def middle_layer(self) -> int:
         """The decoder layer that stands for the paper's second of four."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from experiments.lab.compiled import compiled
 from transformer.data.batches import pad
 from transformer.data.sentences import PAD, Pairs
 from transformer.errors import HelixError
@@ -50,7 +51,7 @@ def read_states(
     for start in progress(range(0, len(order), _BATCH), "Reading hidden states", unit="batch"):
         batch = order[start : start + _BATCH]
         inputs = [side[batch] if padded else _trimmed(side[batch]) for side in (source, target)]
-        for stage, states in model.hidden_states(*inputs).items():
+        for stage, states in compiled(model).hidden_states(*inputs).items():
             if (side := stage.partition(".")[0]) not in tables:
                 continue
             table, places = tables[side], rows[side][batch, : states.shape[1]]

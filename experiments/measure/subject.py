@@ -12,12 +12,12 @@ from experiments.analysis.cluster_controls import layer_normalised
 from experiments.analysis.errors import TooLittleData, known
 from experiments.analysis.resampling import resample
 from experiments.analysis.scores import UNTAGGED
+from experiments.api import Model
 from experiments.measure.averaging import Averaged, Way, average
-from experiments.measure.passes import Batches, Pass, run_pass
+from experiments.measure.passes import IdPairs, Pass, run_pass
 from experiments.measure.settings import Settings
 from experiments.measure.stages import SIDES, Stages
 from experiments.measure.states import Tokens, read_states
-from transformer.data.batches import pad
 from transformer.data.prepared import Prepared
 from transformer.data.sentences import Pairs
 from transformer.data.treebanks import WORD_CLASSES, Treebank, word_classes
@@ -28,7 +28,6 @@ _FEWEST_LONG = 50  # a side's window ends where fewer training sentences than th
 _FEWEST_AVERAGED = 5  # a single delta needs this many sentences behind the average that it is taken from
 _LETTERS = 4  # the paper's shortest word
 _LEAST_TEXT = 0.1  # shorter words are let in if the longer ones make up less of the text than this, as in Chinese
-_BATCH = 32  # validation pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +56,11 @@ class Subject:
     @cached_property
     def model(self) -> Any:
         return self.run.load_model() if self.trained else self.run.untrained_model()
+
+    @cached_property
+    def lab(self) -> Model:
+        """The same model, as users have it. Every intervention goes through this."""
+        return Model(self.run, self.model)
 
     @cached_property
     def untrained(self) -> "Subject":
@@ -133,19 +137,20 @@ class Subject:
         """(draws, positions, d_model): the average sentence in each draw."""
         return known(self.averaged(way, stage.partition(".")[0])[stage].curves)
 
-    def held_out(self, count: int) -> np.ndarray:
-        """A seeded sample of the validation pairs, by length."""
+    def held_out(self, count: int, by_length: bool = True) -> np.ndarray:
+        """A seeded sample of the validation pairs."""
         pairs = self.prepared.validation
         chosen = np.random.default_rng(self.settings.seed).permutation(len(pairs))[:count]
-        return chosen[np.argsort(pairs.source.lengths[chosen], kind="stable")]
+        return chosen[np.argsort(pairs.source.lengths[chosen], kind="stable")] if by_length else chosen
 
-    def batches(self, pairs: Pairs, chosen: np.ndarray) -> Batches:
+    def ids(self, pairs: Pairs, chosen: np.ndarray) -> IdPairs:
+        """Cut as in training."""
         limit = self.run.config.model.max_length
-        return [pad(pairs, chosen[start : start + _BATCH], limit) for start in range(0, len(chosen), _BATCH)]
+        return [pairs.source[i][:limit] for i in chosen], [pairs.target[i][: limit + 1] for i in chosen]
 
     @cached_property
-    def validation(self) -> Batches:
-        return self.batches(self.prepared.validation, self.held_out(self.settings.validation_sentences))
+    def validation(self) -> IdPairs:
+        return self.ids(self.prepared.validation, self.held_out(self.settings.validation_sentences))
 
     @property
     def validation_draws(self) -> np.ndarray:
@@ -154,7 +159,7 @@ class Subject:
     @cached_property
     def unchanged(self) -> Pass:
         """The validation sample's pass, with no intervention."""
-        return run_pass(self.model, self.validation)
+        return run_pass(self.lab, self.validation)
 
     def text(self, side: str) -> Tokens:
         """The sample's tokens that have a single delta: those after [START], where enough sentences are averaged."""

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
-from experiments.translation import States
+from experiments.lab.states import States
 from figures.fonts import make_legible
 from figures.style import SEQUENTIAL, WIDTH, new_figure, styled
 from transformer import storage

@@ -35,7 +35,11 @@ def class_scores(study: Study, _: Claims) -> Plate:
         for title, pick, needed in (
             ("Nouns, verbs and adjectives in their own cluster (claim 12a)", lambda s: s.matched, MATCHED),
             ("Adjuvants that are in the verbs' cluster (claims 12b, 12c)", lambda s: s.verboid_adjuvants, NUMEROUS),
-            ("How well its split parts them from the verbs, from chance to perfect (12b, 12c)", lambda s: s.split, SPLITS),
+            (
+                "How well its split parts them from the verbs, from chance to perfect (12b, 12c)",
+                lambda s: s.split,
+                SPLITS,
+            ),
         )
     )
     four = "Control: all four classes in their own cluster, if the adjuvants' cluster is split instead"

@@ -4,11 +4,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
 
-from experiments.analysis.errors import TooLittleData, Unmeasured
+from experiments.analysis.errors import TooLittleData, Unmeasured, attempt, known
 from experiments.analysis.helix import AxisView, axis_view, helix_test
+from experiments.analysis.pca import curve_pca
 from experiments.analysis.shape import Shape
-from figures.panels.curves import square
+from figures.panels import curves
+from figures.sheets import or_reason
 from figures.style import GREY, SEQUENTIAL, VERMILION
 
 TILT = 30  # degrees between the tilted view and the plane of the coil
@@ -50,6 +53,23 @@ def tilted(axes: Axes, view: AxisView, size: float = 13) -> None:
     axes.set(xlabel="across the axis", ylabel="along it, tilted")
 
 
+def five_views(row: FigureBase, curve: np.ndarray, noise_share: float | None, findings: list[str]) -> dict[str, Any]:
+    """The views from the fitted axis, and then the paper's own plane and variances."""
+    components, positions = curve_pca(curve), np.arange(1, len(curve) + 1)
+    *views, plane, variance = row.subplots(1, 5)
+    view = attempt(seen, curve)
+    ways = {"From the side": from_the_side, f"Tilted by {TILT}°": tilted, "Along the axis": along_the_axis}
+    for axes, (title, draw) in zip(views, ways.items(), strict=True):
+        with or_reason(axes, findings, 28):
+            draw(axes, known(view))
+            axes.set_title(title, size=8.5)
+    curves.in_plane(plane, components, positions)
+    plane.set_title("First two components", size=8.5)
+    curves.variance(variance, components, noise_share)
+    fitted = {} if isinstance(view, Unmeasured) else numbers(view)
+    return curves.numbers(components, positions) | fitted | {"noise_share": noise_share}
+
+
 def numbers(view: AxisView) -> dict[str, Any]:
     return {"points": view.points, "judged": view.judged, "fit": view.fit}
 
@@ -61,4 +81,4 @@ def _project(axes: Axes, view: AxisView, onto: np.ndarray, size: float = 13) -> 
     axes.scatter(x, y, size, positions[view.judged], cmap=SEQUENTIAL, vmin=1, vmax=len(points), linewidths=0, zorder=2)
     axes.plot(*(view.fit @ onto).T, color=VERMILION, linewidth=1.1, zorder=3)
     axes.plot(*points[~view.judged].T, "o", markersize=3.3, color=GREY, markerfacecolor="none", in_layout=False)
-    square(axes, np.r_[judged, view.fit @ onto])
+    curves.square(axes, np.r_[judged, view.fit @ onto])

@@ -2,12 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-from matplotlib.figure import FigureBase
-
 from experiments.analysis.errors import Unmeasured, attempt, known
 from experiments.analysis.helix import null_example
-from experiments.analysis.pca import curve_pca
 from experiments.analysis.resampling import Estimate
 from experiments.analysis.shape import Shape, shape
 from experiments.claims.curves import WAY_LABELS
@@ -33,11 +29,6 @@ _NULL = (
 )
 _FINDING = "For {way}, the helix test says {result}, and three components hold {top_three} of the variance."
 _NOTE = f"[START] never averages out, so position 0 is left out. {helix.NOTE}"
-_VIEWS = {
-    "From the side": helix.from_the_side,
-    f"Tilted by {helix.TILT}°": helix.tilted,
-    "Along the axis": helix.along_the_axis,
-}
 
 
 def first_helix(measured: Measurements) -> Plate:
@@ -88,7 +79,7 @@ def _three_ways(measured: Measurements, stage: str, title: str) -> Plate:
         with or_reason(row, findings, 90):
             average, found = known(averages[way][stage]), _shape(measured, way, stage)
             share, before = _interval_and_baseline(measured, way, stage)
-            numbers[way] = _row(row, average.curve[1:], average.noise_share, findings)
+            numbers[way] = helix.five_views(row, average.curve[1:], average.noise_share, findings)
             numbers[way] |= {"shape": found, "top_three": average.top_three, "interval": share, "untrained": before}
             numbers[way] |= {"averaged": average.counts[1:], "real_tokens": average.real[1:]}
             results = {"result": helix.result(found), "top_three": amount(share or average.top_three, ".0%")}
@@ -98,7 +89,7 @@ def _three_ways(measured: Measurements, stage: str, title: str) -> Plate:
     with or_reason(last, findings, 90):
         helix.seen(curve := known(averages[WAYS[0]][stage]).curve[1:])  # says if there is no fit, and so no null
         null = null_example(curve)
-        numbers["null"] = _row(last, null, None, findings) | {"shape": shape(null)}
+        numbers["null"] = helix.five_views(last, null, None, findings) | {"shape": shape(null)}
         heading(last, _NULL.format(result=helix.result(numbers["null"]["shape"])))
     if numbers:
         curves.corner_key(figure, len(next(iter(numbers.values()))["positions"]))
@@ -112,19 +103,3 @@ def _interval_and_baseline(measured: Measurements, way: Way, stage: str) -> tupl
     intervals, before = samples.intervals[way][stage], samples.untrained[way][stage]
     share = None if isinstance(intervals, Unmeasured) else intervals.top_three
     return share, None if isinstance(before, Unmeasured) else before
-
-
-def _row(row: FigureBase, curve: np.ndarray, noise_share: float | None, findings: list[str]) -> dict[str, Any]:
-    """The views from the fitted axis, and then the paper's own plane and variances."""
-    components, positions = curve_pca(curve), np.arange(1, len(curve) + 1)
-    *views, plane, variance = row.subplots(1, len(_VIEWS) + 2)
-    view = attempt(helix.seen, curve)
-    for axes, (title, draw) in zip(views, _VIEWS.items(), strict=True):
-        with or_reason(axes, findings, 28):
-            draw(axes, known(view))
-            axes.set_title(title, size=8.5)
-    curves.in_plane(plane, components, positions)
-    plane.set_title("First two components", size=8.5)
-    curves.variance(variance, components, noise_share)
-    fitted = {} if isinstance(view, Unmeasured) else helix.numbers(view)
-    return curves.numbers(components, positions) | fitted | {"noise_share": noise_share}

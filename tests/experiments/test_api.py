@@ -82,7 +82,9 @@ def test_the_docs_name_the_whole_surface():
 
     assert listed("| name in") == set(experiments.__all__) == set(dir(experiments))
     assert listed("| member of `Model`") == public(vars(experiments.Model))
-    assert listed("| member of `States`") == public(inspect.get_annotations(experiments.States))
+    assert listed("| member of `States`") == public(
+        [*inspect.get_annotations(experiments.States), *vars(experiments.States)]
+    )
     assert [getattr(experiments, name).__name__ for name in experiments.__all__] == experiments.__all__
     assert not hasattr(experiments, "absent")
 
@@ -122,7 +124,7 @@ def test_a_long_pair_is_cut_with_warnings(model):
     [
         (lambda model: model.translate(["a", float("nan")]), "must be a str"),
         (lambda model: model.translate(b"a"), "is a bytes"),
-        (lambda model: model.hidden_states(["a"]), "is a list"),
+        (lambda model: model.hidden_states([["a"]]), "is a list"),
         (lambda model: model.translate("a" * 100_001), "the limit is 100,000"),
         (lambda model: experiments.load("absent"), "no finished run"),
         (lambda model: experiments.train("tiny"), "no preset"),

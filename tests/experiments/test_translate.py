@@ -101,9 +101,10 @@ def test_moses_escapes_are_named(helix):
 @pytest.mark.parametrize(("version", "same"), [("runs_v1", False), ("runs_v2", True)])
 def test_a_stored_run_reads_text_as_its_corpus_was_read(version, same):
     translator = Translator(find_runs(DATA / "own_corpus" / version)[0])
-    escaped, plain, bare = (translator.given(text, "").source.tolist() for text in ("&quot; avó", '" avó', '" avo'))
+    *pairs, capital = translator.given(["&quot; avó", '" avó', '" avo', "Avó"], [""] * 4)
+    escaped, plain, bare = (pair.source.tolist() for pair in pairs)
     assert (escaped == plain) == (plain != bare) == same
-    assert translator.source.decode(translator.given("Avó", "").source) == ("avó" if same else "avo")
+    assert translator.source.decode(capital.source) == ("avó" if same else "avo")
 
 
 def test_a_long_line_is_cut_with_a_warning_that_names_it(helix, pairs):

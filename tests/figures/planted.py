@@ -7,9 +7,21 @@ from matplotlib.text import Text
 
 from experiments.analysis.resampling import Estimate, estimate
 from experiments.claims import judge
+from experiments.claims.uses import STAND_IN_NAMES
 from experiments.measure import parts
 from experiments.measure.averaging import PAPER_WAYS
-from experiments.measure.parts import classes, density, interventions, prefix, samples, separation, shifts, syntax
+from experiments.measure.parts import (
+    classes,
+    density,
+    interventions,
+    prefix,
+    ruler,
+    samples,
+    separation,
+    shifts,
+    stand_ins,
+    syntax,
+)
 from experiments.measure.parts.geometry import Geometry, ResampledShape, TrainingGain
 from experiments.measure.recipe import stored
 from experiments.measure.source_classes import Clustering, Elbows, Scores
@@ -60,6 +72,12 @@ def with_numbers(measured, seed):
         changes = (by(names, lambda: interventions.Effect(*some(3))) for _ in range(2))
         return interventions.StageEffects(by(names, rng.uniform), dict.fromkeys(names, 3), 0.9, *changes)
 
+    def following():
+        return ruler.Following(one(), one(), np.ones(1), by(("-2", "-1", "1", "2")), one())
+
+    def replaced():
+        return by(STAND_IN_NAMES, lambda: stand_ins.StandIn(one(), 0.5))
+
     def intervals(shape):
         return samples.Intervals(one(shape.top_three), one(shape.arch))
 
@@ -88,6 +106,13 @@ def with_numbers(measured, seed):
         parts.PREFIX: prefix.Prefix(50, 10.0, prefix.PrefixEffect(*some(3)), prefix.PrefixEffect(*some(3))),
         parts.SHIFTS: shifts.Shifts(10, *(shifts.ShiftEffect(*some(4)) for _ in range(4))),
         parts.DENSITY: density.Density(trained, untrained, fixed, trained - fixed, 50),
+        parts.RULER: ruler.Ruler(
+            [-2, -1, 1, 2],
+            50,
+            by(("source", "target", "both", "source_random", "target_random", "untrained"), following),
+            by(("source", "source_random"), lambda: by(("-2", "2"), lambda: ruler.Rewritten(*some(2)))),
+        ),
+        parts.STAND_INS: stand_ins.StandIns(50, by(stages.claimed[:2], replaced)),
         parts.SYNTAX: syntax.Syntax(probed(), probed()),
         parts.INTERVENTIONS: interventions.Interventions(5, 50, Estimate(2, 0.1), by(stages.claimed[:2], effects)),
     }

@@ -129,11 +129,9 @@ class Transformer(keras.Model):
         combiner's inputs, `encoder.semantic` and `encoder.positional`, all in that shape. It is also shown the weights
         of each attention, such as `decoder.2.cross_attention`, (sentences, heads, queries, keys), to read only.
         """
-        memory = self.encoder(source, positions_of(source), both_real(source, source), training=training, hook=hook)
-        earlier = ops.logical_and(both_real(target, target), causal(ops.shape(target)[1]))
-        return self.decoder(
-            target, positions_of(target), earlier, memory, both_real(target, source), training=training, hook=hook
-        )
+        within, earlier, across = masks(source, target)
+        memory = self.encoder(source, positions_of(source), within, training=training, hook=hook)
+        return self.decoder(target, positions_of(target), earlier, memory, across, training=training, hook=hook)
 
     def hidden_states(self, source: np.ndarray, target: np.ndarray) -> dict[str, np.ndarray]:
         """Each (sentences, positions, d_model), by name: `encoder.combiner`, `encoder.1`, … and then the decoder's."""
@@ -164,6 +162,12 @@ class Transformer(keras.Model):
 def positions_of(ids: Tensor) -> Tensor:
     """(sentences, positions): 0, 1, 2, … in each row."""
     return ops.zeros_like(ids, "int32") + ops.arange(ops.shape(ids)[1], dtype="int32")
+
+
+def masks(source: Tensor, target: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """What a token may see: within the source, earlier in the target, and from the target across to the source."""
+    earlier = ops.logical_and(both_real(target, target), causal(ops.shape(target)[1]))
+    return both_real(source, source), earlier, both_real(target, source)
 
 
 def both_real(queries: Tensor, keys: Tensor) -> Tensor:

@@ -171,11 +171,16 @@ class Run:
             total.update(name.encode() + array.tobytes())
         return total.hexdigest()[:16]
 
-    def load_model(self, epoch: int | None = None, check: bool = True) -> "FastTransformer":
-        """The model with the weights of `weights_path`, computing in float32. `check` is `check_combiner`."""
+    def load_model(
+        self, epoch: int | None = None, check: bool = True, into: "FastTransformer | None" = None
+    ) -> "FastTransformer":
+        """The model with the weights of `weights_path`, computing in float32. `check` is `check_combiner`.
+
+        `into` is a model of this run to overwrite, which spares building one.
+        """
         arrays = self.weights(epoch)
         self._check_sizes(arrays, self.weights_path(epoch))
-        model = self.untrained_model(check)
+        model = into or self.untrained_model(check)
         from transformer.model import weights
 
         weights.assign(weights.named_weights(model), arrays, self.weights_path(epoch))

@@ -13,10 +13,12 @@ from experiments.measure.parts.geometry import GEOMETRY
 from experiments.measure.parts.interventions import INTERVENTIONS
 from experiments.measure.parts.positions import POSITIONS
 from experiments.measure.parts.prefix import PREFIX
+from experiments.measure.parts.ruler import RULER
 from experiments.measure.parts.samples import SAMPLES
 from experiments.measure.parts.separation import SEPARATION
 from experiments.measure.parts.shapes import SHAPES
 from experiments.measure.parts.shifts import SHIFTS
+from experiments.measure.parts.stand_ins import STAND_INS
 from experiments.measure.parts.syntax import SYNTAX
 from experiments.measure.parts.tsne import TSNE
 from experiments.measure.parts.words import WORDS
@@ -25,7 +27,7 @@ from experiments.measure.recipe import Recipe
 # In the order of measuring. A part comes after the one that it reads.
 PARTS: tuple[Recipe[Any], ...] = (
     *(POSITIONS, AVERAGES, SHAPES, GEOMETRY, SAMPLES, EPOCHS, EPOCH_SHAPES),
-    *(SEPARATION, SHIFTS, PREFIX, DENSITY, INTERVENTIONS),
+    *(SEPARATION, SHIFTS, PREFIX, DENSITY, INTERVENTIONS, RULER, STAND_INS),
     *(WORDS, DIGRAMS, TSNE, CLASSES, DELTAS, SYNTAX),
 )
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from experiments.analysis.alignment import adaptation, alignment_slope
 from experiments.analysis.resampling import Estimate, estimate
-from experiments.measure.passes import run_pass
 from experiments.measure.recipe import Recipe
 from experiments.measure.subject import Subject
 from transformer.progress import progress
 
 _FEWEST_TOKENS = 5  # on each side of a pair, markers apart
+_AT_ONCE = 128  # pairs, whose attention is large
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,11 @@ class Density:
 
 def _attention(subject: Subject) -> list[np.ndarray]:
     """Each pair's (target tokens, source tokens), over all layers and heads. Row i is the query that predicts i."""
-    batches = subject.batches(subject.prepared.validation, subject.held_out(subject.settings.validation_pairs))
+    chosen = subject.held_out(subject.settings.validation_pairs)
     pairs: list[np.ndarray] = []
-    for batch in progress(batches, "Aligning", unit="batch"):
-        attention = run_pass(subject.model, [batch]).attention
-        layers = zip(*(attention[name] for name in subject.stages.attentions("decoder", "cross")), strict=True)
-        pairs += (np.mean(weights, axis=(0, 1))[:-1, 1:-1] for weights in layers)
+    for start in progress(range(0, len(chosen), _AT_ONCE), "Aligning", unit="batch"):
+        found = subject.lab.hidden_states(*subject.ids(subject.prepared.validation, chosen[start:][:_AT_ONCE]))
+        pairs += (states.cross_attention.mean(axis=(0, 1))[:-1, 1:-1] for states in found)
     return [weights for weights in pairs if min(weights.shape) >= _FEWEST_TOKENS]
 
 

@@ -1,5 +1,7 @@
 """The average sentence of long pairs, and its shape, at each epoch whose weights the run kept. 0 is the start."""
 
+from typing import Any
+
 import numpy as np
 
 from experiments.analysis.decomposition import average_sentence
@@ -17,16 +19,16 @@ Epochs = dict[str, ByStage]
 EpochShapes = dict[str, ShapeByStage]
 
 
-def _long_states(subject: Subject, epoch: int) -> dict[str, Tokens]:
-    model, count = subject.run.load_model(epoch=epoch), subject.settings.epoch_sentences
+def _long_states(subject: Subject, model: Any) -> dict[str, Tokens]:
+    count = subject.settings.epoch_sentences
     if len(both := subject.long_pairs(*SIDES)) >= count:  # then one pass serves both sides
         return subject.read(model, both[:count])
     return {side: subject.read(model, subject.long_pairs(side)[:count], (side,))[side] for side in SIDES}
 
 
-def _averages(subject: Subject, epoch: int) -> ByStage:
+def _averages(subject: Subject, model: Any) -> ByStage:
     found: ByStage = {}
-    for tokens in _long_states(subject, epoch).values():
+    for tokens in _long_states(subject, model).values():
         for stage, states in tokens.states.items():
             sentence = average_sentence(states, tokens.positions, tokens.sentences)
             found[stage] = attempt(describe, sentence, sentence.counts, np.float16)
@@ -35,7 +37,8 @@ def _averages(subject: Subject, epoch: int) -> ByStage:
 
 def _measure(subject: Subject) -> Epochs:
     epochs = progress(subject.epochs, "Following the epochs", unit="epoch")
-    return {str(epoch): _averages(subject, epoch) for epoch in epochs}
+    model = subject.run.untrained_model()
+    return {str(epoch): _averages(subject, subject.run.load_model(epoch, into=model)) for epoch in epochs}
 
 
 def _shapes(_: Subject, epochs: Epochs) -> EpochShapes:

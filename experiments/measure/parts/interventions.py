@@ -9,7 +9,8 @@ from experiments.analysis.alignment import moved_centre, moved_weight
 from experiments.analysis.errors import TooLittleData, Unmeasured, attempt
 from experiments.analysis.helix import helix_test
 from experiments.analysis.resampling import Estimate, estimate
-from experiments.measure.passes import Change, run_pass
+from experiments.lab.hooks import Hook
+from experiments.measure.passes import adding, run_pass
 from experiments.measure.recipe import Recipe
 from experiments.measure.subject import Subject
 from transformer.progress import progress
@@ -44,24 +45,14 @@ class Interventions:
     stages: dict[str, StageEffects | Unmeasured]
 
 
-def removal(subspace: np.ndarray, mean: np.ndarray) -> Change:
+def removal(subspace: np.ndarray, mean: np.ndarray) -> Hook:
     """Give every state the mean's coordinates in the subspace."""
 
-    def removed(states: np.ndarray, _: np.ndarray) -> np.ndarray:
-        states[:, 1:] -= (states[:, 1:] - mean) @ subspace @ subspace.T
+    def removed(states: np.ndarray) -> np.ndarray:
+        states[1:] -= (states[1:] - mean) @ subspace @ subspace.T
         return states
 
     return removed
-
-
-def movement(steps: np.ndarray) -> Change:
-    """Add row p of `steps` to the states at position p + 1. Later positions stay as they are."""
-
-    def moved(states: np.ndarray, _: np.ndarray) -> np.ndarray:
-        states[:, 1 : 1 + len(steps)] += steps[: states.shape[1] - 1]
-        return states
-
-    return moved
 
 
 def _turned(steps: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -82,12 +73,14 @@ def _stage(subject: Subject, stage: str) -> StageEffects:
     subspaces = {"position": own} | controls
     fitted, average = (c[_STEPS:] - c[:-_STEPS] for c in (helix.at(np.arange(len(curve))), curve))
     steps = {"position": fitted, "average": average} | {n: _turned(fitted, own, other) for n, other in controls.items()}
-    crosses = subject.stages.attentions("decoder", "cross")
-    later = crosses[int(layer) if side == "decoder" else 0 :] or crosses
+    later = min(int(layer), subject.stages.layers - 1) if side == "decoder" else 0
 
-    def effect(change: Change) -> Effect:
-        after = run_pass(subject.model, subject.validation, {stage: change})
-        weight, centre = (after.moved(before, later, draws, distance) for distance in (moved_weight, moved_centre))
+    def effect(hook: Hook) -> Effect:
+        after = run_pass(subject.lab, subject.validation, {stage: hook})
+        weight, centre = (
+            after.moved(before, lambda states: states.cross_attention[later:], draws, distance)
+            for distance in (moved_weight, moved_centre)
+        )
         return Effect(estimate(after.loss(draws) - before.loss(draws)), weight, centre)
 
     removals = {name: removal(subspace, states.mean(axis=0)) for name, subspace in subspaces.items()}
@@ -96,8 +89,8 @@ def _stage(subject: Subject, stage: str) -> StageEffects:
         {name: geometry.variance_in(states, subspace) / total for name, subspace in subspaces.items()},
         {name: subspace.shape[1] for name, subspace in subspaces.items()},
         helix.evidence["helix_r2"],
-        {name: effect(change) for name, change in progress(removals.items(), f"Removing at {stage}")},
-        {name: effect(movement(rows)) for name, rows in progress(steps.items(), f"Moving at {stage}")},
+        {name: effect(hook) for name, hook in progress(removals.items(), f"Removing at {stage}")},
+        {name: effect(adding(rows)) for name, rows in progress(steps.items(), f"Moving at {stage}")},
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from experiments.analysis.alignment import among_last, moved_weight
 from experiments.analysis.resampling import Estimate, estimate
-from experiments.measure.passes import Pass, run_pass
+from experiments.measure.passes import cross_attention, encoder_attention
 from experiments.measure.recipe import Recipe
 from experiments.measure.subject import Subject
 from transformer.data.sentences import Pairs, Sentences
@@ -14,6 +14,7 @@ from transformer.progress import progress
 
 _TOKENS = 10  # in a prefix's source, as nearly as the test split allows
 _PREFIXES = 50
+_AT_ONCE = 128  # pairs, whose attention is large
 
 
 @dataclass(frozen=True)
@@ -44,24 +45,23 @@ def prepended(prefixes: Pairs, firsts: np.ndarray, pairs: Pairs, seconds: np.nda
     return Pairs(source, target)
 
 
-def _moved(alone: Pass, after: Pass, names: list[str], pair: int) -> tuple[float, int]:
+def _moved(alone: np.ndarray, after: np.ndarray) -> tuple[float, int]:
     """The sum over the pair's own queries, and their number. [START] is not the pair's own."""
-    queries, keys = (count - 1 for count in alone.attention[names[0]][pair].shape[1:])
-    layers = [moved_weight(*(among_last(of.attention[n][pair], queries, keys) for of in (alone, after))) for n in names]
-    return float(np.mean(layers, axis=0).sum()), queries
+    queries, keys = (count - 1 for count in alone.shape[2:])
+    return float(moved_weight(*(among_last(np.concatenate(of), queries, keys) for of in (alone, after))).sum()), queries
 
 
 def _effect(
     subject: Subject, chosen: np.ndarray, longer: Pairs, fitting: np.ndarray, draws: np.ndarray
 ) -> PrefixEffect:
-    attentions = subject.stages.attentions("encoder", "self"), subject.stages.attentions("decoder", "cross")
-    both = zip(subject.batches(subject.prepared.validation, chosen), subject.batches(longer, fitting), strict=True)
     fractions = []  # (pairs, statistics, numerator and denominator)
-    for batches in progress(list(both), "Prepending", unit="batch"):
-        alone, after = (run_pass(subject.model, [batch]) for batch in batches)
-        for pair, losses in enumerate(alone.losses):
-            rise = after.losses[pair][-len(losses) :].sum() - losses.sum()
-            fractions.append([(rise, losses.sum()), *(_moved(alone, after, names, pair) for names in attentions)])
+    for start in progress(range(0, len(chosen), _AT_ONCE), "Prepending", unit="batch"):
+        both = (subject.prepared.validation, chosen), (longer, fitting)
+        passes = (subject.lab.hidden_states(*subject.ids(pairs, rows[start:][:_AT_ONCE])) for pairs, rows in both)
+        for alone, after in zip(*passes, strict=True):
+            rise = after.losses[-len(alone.losses) :].sum() - alone.losses.sum()
+            moves = (_moved(layers(alone), layers(after)) for layers in (encoder_attention, cross_attention))
+            fractions.append([(rise, alone.losses.sum()), *moves])
     sums = np.tensordot(draws, np.array(fractions, float), 1)
     return PrefixEffect(*map(estimate, (sums[..., 0] / sums[..., 1]).T))
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from experiments.analysis.alignment import moved_weight
-from experiments.analysis.decomposition import single_deltas
 from experiments.analysis.resampling import Estimate, estimate, means
-from experiments.measure.passes import Change, Pass, run_pass
+from experiments.lab.decomposing import deltas
+from experiments.lab.hooks import Hook
+from experiments.measure.passes import Pass, cross_attention, encoder_attention, run_pass
 from experiments.measure.recipe import Recipe
 from experiments.measure.stages import SIDES
 from experiments.measure.subject import Subject
-from transformer.data.sentences import PAD
 from transformer.model.positions import positional_encoding
 
 _SHIFT = 10  # positions: a short sentence
@@ -34,45 +34,37 @@ class Shifts:
     untrained: ShiftEffect
 
 
-def shifter(first: int) -> Change:
+def shifter(first: int) -> Hook:
     """Move every token from position `first` on."""
 
-    def shifted(positional: np.ndarray, _: np.ndarray) -> np.ndarray:
-        length, width = positional.shape[1:]
-        positional[:, first:] = positional_encoding(length + _SHIFT, width)[first + _SHIFT :]
+    def shifted(positional: np.ndarray) -> np.ndarray:
+        length, width = positional.shape
+        positional[first:] = positional_encoding(length + _SHIFT, width)[first + _SHIFT :]
         return positional
 
     return shifted
 
 
-def _scrambler(seed: int) -> Change:
+def _scrambler(seed: int) -> Hook:
     """The yardstick: each sentence's own positions, in a random order."""
     rng = np.random.default_rng(seed)
-
-    def scrambled(positional: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        for row, length in zip(positional, np.count_nonzero(ids != PAD, axis=1), strict=True):
-            row[1:length] = row[1 + rng.permutation(length - 1)]
-        return positional
-
-    return scrambled
+    return lambda positional: positional[np.r_[0, 1 + rng.permutation(len(positional) - 1)]]
 
 
-def _deltas_change(before: Pass, after: Pass, draws: np.ndarray) -> np.ndarray:
-    lengths = [len(states) for states in before.encoded]
-    positions, sentences = np.concatenate([np.arange(n) for n in lengths]), np.repeat(range(len(lengths)), lengths)
-    old, new = (single_deltas(np.concatenate(one.encoded), positions) for one in (before, after))
-    moved, size = (means(np.sum(rows**2, axis=1), sentences, draws) for rows in (new - old, old))
+def _deltas_change(before: Pass, after: Pass, stage: str, draws: np.ndarray) -> np.ndarray:
+    old, new = (deltas(one.pairs, stage) for one in (before, after))
+    moved, size = (means(np.sum(r**2, axis=1), old.sentences, draws) for r in (new.single - old.single, old.single))
     return np.sqrt(moved / size)
 
 
-def _effect(subject: Subject, change: Change) -> ShiftEffect:
+def _effect(subject: Subject, hook: Hook) -> ShiftEffect:
     before, draws = subject.unchanged, subject.validation_draws
-    after = run_pass(subject.model, subject.validation, {f"{side}.positional": change for side in SIDES})
+    after = run_pass(subject.lab, subject.validation, {f"{side}.positional": hook for side in SIDES})
     return ShiftEffect(
         estimate(after.loss(draws) / before.loss(draws) - 1),
-        after.moved(before, subject.stages.attentions("encoder", "self"), draws, moved_weight),
-        after.moved(before, subject.stages.attentions("decoder", "cross"), draws, moved_weight),
-        estimate(_deltas_change(before, after, draws)),
+        after.moved(before, encoder_attention, draws, moved_weight),
+        after.moved(before, cross_attention, draws, moved_weight),
+        estimate(_deltas_change(before, after, subject.stages.encoder_output, draws)),
     )
 
 

@@ -4,12 +4,14 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
+from scipy.special import softmax
 
 from experiments.measure.measuring import measure
 from experiments.measure.recipe import stored
 from experiments.measure.settings import Settings
 from experiments.measurements import Part
 from tests.planted_run import PlantedRun, corpus
+from transformer.data.sentences import END, PAD
 
 SETTINGS = Settings(sentences=150, positions=24, tsne_iterations=260, resamples=3, samples=1, validation_sentences=16)
 
@@ -37,6 +39,7 @@ class Additive:
         self.encoder = self.decoder = SimpleNamespace(
             embedding=meaning,
             encoding=curve,
+            ignores_position=lambda: False,
             semantic=meaning.__getitem__,
             combiner=lambda semantic, positional, training=False: semantic + positional,
             positional_vectors=lambda length: curve[:length],
@@ -54,19 +57,61 @@ class Additive:
 class Attending:
     """One head, whose scores are `score(query, key, queries, keys)` and whose loss at position p is `loss(p)`."""
 
-    config = SimpleNamespace(layers=1)
+    output_ = SimpleNamespace(kernel=10 * np.eye(1, 64), bias=0)  # [PAD] is never the label
 
     def __init__(self, score, loss=np.ones_like):
         self.score, self.loss = score, loss
 
     def last_states(self, source, target, hook):
-        for name, ids in (("encoder.1.self_attention", source), ("decoder.1.cross_attention", target)):
-            queries, keys = (np.count_nonzero(each, axis=1)[:, None, None] for each in (ids, source))
-            query, key = np.arange(ids.shape[1])[:, None], np.arange(source.shape[1])
+        sides = {
+            "encoder.1.self": (source, source),
+            "decoder.1.self": (target, target),
+            "decoder.1.cross": (target, source),
+        }
+        for name, both in sides.items():
+            queries, keys = (np.count_nonzero(each, axis=1)[:, None, None] for each in both)
+            query, key = np.arange(both[0].shape[1])[:, None], np.arange(both[1].shape[1])
             weights = np.exp(self.score(query, key, queries, keys)) * (key < keys)
-            hook(name, (weights / weights.sum(axis=2, keepdims=True))[:, None])
-        hook("encoder.1", np.eye(64)[source])
-        return np.broadcast_to(self.loss(np.arange(target.shape[1], dtype=float))[:, None], (*target.shape, 1))
+            hook(f"{name}_attention", (weights / weights.sum(axis=2, keepdims=True))[:, None])
+        losses = self.loss(np.arange(target.shape[1], dtype=float))[:, None]
+        return hook("decoder.1", np.broadcast_to(losses, (*target.shape, 1)))
 
-    def output_(self, losses):
-        return np.pad(losses, ((0, 0), (0, 63))).astype("float32") * 10  # [PAD] is never the label
+
+class Ruled:
+    """Two layers. A query attends to the key whose state is nearest to its own, and their distance adds to the loss.
+
+    A gain below 1 makes that side heed only so much of a change to its states.
+    """
+
+    config = SimpleNamespace(layers=2, max_length=64)
+
+    def __init__(self, curve, gain=1.0, target_gain=1.0):
+        self.curve, self.gains = curve, (gain, target_gain)
+        self.output_ = Output()
+
+    def hidden_states(self, source, target):
+        return Additive(self.curve, np.zeros((64, self.curve.shape[1])), layers=2).hidden_states(source, target)
+
+    def last_states(self, source, target, hook):
+        states, seen = self.hidden_states(source, target), []
+        for stage, gain in zip(("encoder.2", "decoder.1"), self.gains, strict=True):
+            seen.append(states[stage] + gain * (hook(stage, states[stage]) - states[stage]))
+        keys, queries = seen
+        distances = np.linalg.norm(queries[:, :, None] - keys[:, None], axis=3) + 1e3 * (source[:, None] == PAD)
+        for layer in 1, 2:
+            hook(f"decoder.{layer}.cross_attention", softmax(-distances, axis=2)[:, None])
+            for side, ids in (("encoder", source), ("decoder", target)):
+                hook(f"{side}.{layer}.self_attention", np.zeros((len(ids), 1, ids.shape[1], ids.shape[1])))
+        shared = min(source.shape[1], target.shape[1])
+        errors = np.zeros((*target.shape, 1))
+        errors[:, :shared, 0] = np.sum((queries[:, :shared] - keys[:, :shared]) ** 2, axis=2)
+        return hook("decoder.2", errors)
+
+
+class Output:
+    """The loss is about 10 plus the last state, and the likeliest word is [END]."""
+
+    kernel, bias = np.eye(1, 64), 10 * np.eye(64)[PAD] + np.eye(64)[END]
+
+    def __call__(self, states):
+        return states @ self.kernel + self.bias

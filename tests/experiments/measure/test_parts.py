@@ -11,12 +11,12 @@ from experiments.measure.agreement import differences
 from experiments.measure.measuring import measure
 from experiments.measure.parts import PARTS
 from experiments.measure.parts.averages import AVERAGES
-from experiments.measure.parts.interventions import INTERVENTIONS, movement, removal
+from experiments.measure.parts.interventions import INTERVENTIONS, removal
 from experiments.measure.parts.prefix import prepended
 from experiments.measure.parts.separation import SEPARATION
 from experiments.measure.parts.shifts import SHIFTS, shifter
 from experiments.measure.parts.syntax import SYNTAX
-from experiments.measure.passes import run_pass
+from experiments.measure.passes import adding, run_pass
 from experiments.measure.recipe import stored
 from experiments.measure.settings import Settings
 from experiments.measure.subject import Subject
@@ -81,9 +81,9 @@ def test_a_pass_gives_the_validation_loss_and_a_change_reaches_only_later_layers
     subject = Subject(toy_run, toy_corpus, {}, replace(SETTINGS, validation_sentences=1000), [])
     before, draws = subject.unchanged, subject.validation_draws
     assert before.loss(draws)[0] == pytest.approx(toy_run.history()[-1]["validation_loss"], abs=0.01)
-    after = run_pass(subject.model, subject.validation, {"decoder.1": removal(np.eye(32), np.zeros(32))})
-    names = subject.stages.attentions("decoder", "cross")
-    first, second = (after.moved(before, [name], draws, moved_weight).value for name in names)
+    after = run_pass(subject.lab, subject.validation, {"decoder.1": removal(np.eye(32), np.zeros(32))})
+    layers = (lambda states: states.cross_attention[:1], lambda states: states.cross_attention[1:])
+    first, second = (after.moved(before, layer, draws, moved_weight).value for layer in layers)
     assert first == 0 and second > 0.1 and after.loss(draws)[0] > before.loss(draws)[0] + 1
     start = toy_run.weights(0)["encoder.embedding"]
     np.testing.assert_allclose(subject.untrained.model.encoder.embedding, start, atol=1e-4)
@@ -91,16 +91,16 @@ def test_a_pass_gives_the_validation_loss_and_a_change_reaches_only_later_layers
 
 def test_a_shift_keeps_every_inner_product_of_positions():
     before = positional_encoding(12, 16)
-    after = shifter(0)(before[None].copy(), None)[0]
+    after = shifter(0)(before.copy())
     assert not np.allclose(after, before)
     np.testing.assert_allclose(after @ after.T, before @ before.T, atol=1e-4)
 
 
 def test_removing_and_moving_leave_the_start_alone():
-    states = np.arange(8.0).reshape(1, 4, 2)
-    removed = removal(np.array([[1.0], [0]]), np.array([9, 9]))(states.copy(), None)
-    assert removed.tolist() == [[[0, 1], [9, 3], [9, 5], [9, 7]]]
-    assert movement(np.array([[10, 0], [20, 0]]))(states.copy(), None)[0, :, 0].tolist() == [0, 12, 24, 6]
+    states = np.arange(8.0).reshape(4, 2)
+    removed = removal(np.array([[1.0], [0]]), np.array([9, 9]))(states.copy())
+    assert removed.tolist() == [[0, 1], [9, 3], [9, 5], [9, 7]]
+    assert adding(np.array([[10, 0], [20, 0]]))(states.copy())[:, 0].tolist() == [0, 12, 24, 6]
 
 
 def test_a_prefix_goes_after_the_start():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from experiments.translation import States
+from experiments.lab.states import States
 from figures.extra.attention import attention_figure, save_attention
 
 
@@ -9,7 +9,7 @@ def planted(tokens, layers):
     """In layer l, one head looks l tokens ahead and the other at the first token."""
     eye = np.eye(len(tokens))
     attention = np.array([[np.roll(eye, layer, axis=1), eye[[0] * len(tokens)]] for layer in range(layers)])
-    return States(tokens, tokens, tokens, attention, {})
+    return States(tokens, tokens, tokens, attention, {}, {}, None, None)
 
 
 def test_tokens_stay_text_in_the_figure(tmp_path):

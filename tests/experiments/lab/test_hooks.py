@@ -1,0 +1,105 @@
+"""Hooks, lists and ids, through the public Model of the toy run."""
+
+import numpy as np
+import pytest
+
+import experiments
+from experiments import HelixError
+from transformer.data.batches import pad
+
+
+@pytest.fixture(scope="module")
+def model(toy_run):
+    return experiments.load(toy_run.folder)
+
+
+@pytest.fixture(scope="module")
+def pairs(toy_corpus):
+    """Short ones, of several lengths and in no order."""
+    return [
+        list(side) for side in zip(*[p for p in toy_corpus.texts("test") if len(p[0].split()) < 9][:4], strict=True)
+    ]
+
+
+def test_the_loss_is_the_historys(model, toy_corpus):
+    loss = model.loss(*zip(*toy_corpus.texts("validation"), strict=True))
+    assert loss == pytest.approx(model.history()[-1]["validation_loss"], abs=0.002)
+
+
+def test_a_list_of_text_or_ids_gives_the_keras_models_logits_in_order(model, toy_corpus):
+    test, rows = toy_corpus.test, range(35)  # over one batch
+    source, target, _ = pad(test, rows, 128)
+    expected = np.asarray(model.keras((source, target)))
+    sources, targets = zip(*toy_corpus.texts("test")[:35], strict=True)
+    found = model.hidden_states([test.source[row] if row % 2 else sources[row] for row in rows], targets)
+    for row, states in enumerate(found):
+        np.testing.assert_allclose(states.logits, expected[row, : len(test.target[row]) - 1], atol=1e-3)
+        assert states.source_tokens == [model.vocabularies[0][token] for token in test.source[row]]
+        assert not np.triu(states.self_attention["decoder"], 1).any()
+        np.testing.assert_allclose(states.self_attention["encoder"].sum(axis=3), 1, atol=1e-5)
+    assert model.hidden_states([]) == model.translate([]) == []
+
+
+def test_hooks_that_change_nothing_see_each_sentence_and_give_the_same_translations(model, pairs):
+    shapes = []
+    hooks = {"encoder.1": lambda states: shapes.append(states.shape) or states, "decoder.2": lambda states: states}
+    assert model.translate([*pairs[0], ""], hooks=hooks) == model.translate([*pairs[0], ""])
+    assert shapes == sorted(states["encoder.1"].shape for states in model.hidden_states(*pairs))
+
+
+def test_patching_in_another_sentences_encoding_gives_its_translation_and_loss(model, pairs):
+    source, target = pairs[0][0], pairs[1][0]
+    donor = model.hidden_states(source, target)["encoder.2"]
+    other, hooks = np.r_[2, [5] * (len(donor) - 2), 3], {"encoder.2": lambda _: donor}
+    assert model.translate(other, hooks=hooks) == model.translate(source)
+    assert model.loss(other, target, hooks) == pytest.approx(model.loss(source, target), abs=1e-5)
+    assert model.loss(other, target) > model.loss(source, target) + 1
+    assert model.hidden_states(other, hooks=hooks).next_tokens == model.hidden_states(source).next_tokens
+
+
+def test_a_decoders_hook_acts_in_translating_as_it_does_on_a_given_target(model, pairs):
+    ending = model.hidden_states(pairs[0][0])["decoder.2"][-1]
+
+    def end_third(states):
+        states[2:] = ending
+        return states
+
+    states = model.hidden_states(pairs[0][0], hooks={"decoder.2": end_third})
+    assert len(states.next_tokens) == 3 and (states["decoder.2"][2] == ending).all()
+    assert [model.vocabularies[1][token] for token in states.logits.argmax(axis=1)] == states.next_tokens
+
+
+def test_the_untrained_model_has_the_first_weights_and_leaves_the_trained_one_alone(model, toy_run, pairs):
+    untrained = model.untrained()
+    np.testing.assert_allclose(untrained.keras.encoder.embedding, toy_run.weights(0)["encoder.embedding"], atol=1e-4)
+    assert untrained.loss(*pairs) > model.loss(*pairs) + 2 and untrained.history() == []
+
+
+@pytest.mark.parametrize(
+    ("hooks", "message"),
+    [
+        ({"encoder.3": abs}, "no stage 'encoder.3'"),
+        ({"decoder.1.cross_attention": abs}, "no stage"),
+        ([abs], "as a dict"),
+        ({"encoder.1": np.zeros(3)}, "Give a function"),
+        ({"encoder.1": lambda states: None}, "no array"),
+        ({"encoder.1": lambda states: states[0]}, r"the shape \(32,\)"),
+        ({"decoder.1": lambda states: states.astype(float) * 1e60}, "not finite"),
+    ],
+)
+def test_a_faulty_hook_is_named(model, hooks, message):
+    with pytest.raises(HelixError, match=message):
+        model.loss("", "", hooks)
+
+
+@pytest.mark.parametrize(
+    ("sources", "targets", "message"),
+    [
+        (["a", "b"], ["c"], "number 2"),
+        ([], [], "at least one"),
+        *((np.array(ids), "b", "without padding") for ids in ([2, 3, 0], [5, 3], [2, 10**6], [2])),
+    ],
+)
+def test_faulty_pairs_are_explained(model, sources, targets, message):
+    with pytest.raises(HelixError, match=message):
+        model.loss(sources, targets)
