@@ -3,8 +3,10 @@
 FROM nvidia/cuda:12.5.1-base-ubuntu22.04
 
 # Ubuntu 22.04 has Python 3.10, which serves only to install uv. uv brings 3.11.
+# The fonts and FriBiDi draw words in other scripts, and the container's user can't install them.
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends ca-certificates make python3-pip \
+    fonts-noto-core fonts-noto-cjk libfribidi0 \
  && rm -rf /var/lib/apt/lists/* \
  && python3 -m pip install --no-cache-dir uv==0.13.15
 ENV UV_PYTHON_INSTALL_DIR=/opt/python UV_NO_CACHE=1 VIRTUAL_ENV=/opt/venv

@@ -7,7 +7,7 @@ import functools
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import matplotlib
@@ -17,6 +17,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
+from PIL import features
 
 from figures.style import VERMILION
 from transformer.progress import say
@@ -58,6 +59,13 @@ def make_legible(figure: Figure) -> None:
 
 def cloud_font(words: Sequence[str]) -> CloudFont:
     """The font that draws most of the words. A word cloud takes one font, and can't fall back on another."""
+    if not features.check("raqm") and (shaped := set(filter(_needs_shaping, words))):  # Pillow has it only with FriBiDi
+        rest = cloud_font([word for word in words if word not in shaped])
+        note = (
+            f"Words left out, since their letters would be out of order: {len(shaped)}. Install the library FriBiDi "
+            f"(libfribidi0 on Debian and Ubuntu), and draw it again. {rest.note}"
+        )
+        return replace(rest, note=note.rstrip())
     path = _best_font(words) if _lacking(_USUAL, "".join(words)) else _USUAL
     drawn = [word for word in words if not _lacking(path, word)]
     if len(drawn) == len(words):
@@ -65,6 +73,11 @@ def cloud_font(words: Sequence[str]) -> CloudFont:
     note = f"Words left out, since no one installed font has all the letters: {len(words) - len(drawn)}."
     absent = {letter for letter in _lacking(path, "".join(words)) if _lacking(_best_font([letter]), letter)}
     return CloudFont(path, drawn, f"{note} {_advice(absent)}" if absent else note)
+
+
+def _needs_shaping(word: str) -> bool:
+    """Whether it runs from right to left, or has marks, which may stand before the letter that they follow."""
+    return any(unicodedata.bidirectional(c) in ("R", "AL") or unicodedata.category(c)[0] == "M" for c in word)
 
 
 def _best_font(words: Iterable[str]) -> str:

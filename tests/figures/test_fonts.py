@@ -74,3 +74,12 @@ def test_a_cloud_takes_the_font_that_draws_most_words(korean):
     mixed = fonts.cloud_font(["빵", "빵을", "pão", "क"])
     assert (mixed.path, mixed.words) == (korean, ["빵", "빵을"])
     assert "Install Noto Sans Devanagari," in mixed.note
+
+
+def test_a_cloud_never_spells_a_word_backwards(monkeypatch):
+    words = ["pão", "שלום", "مدرسة"]
+    monkeypatch.setattr(fonts.features, "check", lambda feature: True)
+    assert fonts.cloud_font(words).words == words
+    monkeypatch.setattr(fonts.features, "check", lambda feature: False)
+    font = fonts.cloud_font([*words, "कि"])
+    assert font.words == ["pão"] and "order: 3. Install the library FriBiDi" in font.note
