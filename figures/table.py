@@ -22,6 +22,7 @@ from figures.extra import (
     ruler,
     sharpening,
     shift,
+    side_by_side,
     stand_ins,
     syntax,
 )
@@ -91,6 +92,8 @@ ENTRIES: tuple[Entry, ...] = (
             (parts.AVERAGES, parts.SHAPES, parts.GEOMETRY),
             "Position is an arch at the input and at the decoder's output, and a helix after the encoder and after "
             "decoder layer 2."),
+    OfStudy("side_by_side", "4.3", "Each run's curve at each layer", side_by_side.side_by_side,
+            (parts.AVERAGES, parts.SHAPES), "The curves of one model are shown.", optional=True),
     OfStudy("decoder_arch", "4.3", "Position at the decoder's output", decoder_arch.decoder_arch, _CURVES,
             "Where the decoder writes its tokens, position traces an arch, as it does at the input."),
     OfStudy("mingling", "4.4", "Can two tokens be confused?", mingling.mingling, (parts.SEPARATION,),

@@ -20,11 +20,12 @@ from transformer.training.run import COLUMNS, Run
 RAISES, IS_KILLED, ENDLESS = 11, 12, (13, 14)
 
 
-def plant(config, prepared, runs):
-    """A finished run whose losses are w + 1."""
+def plant(config, prepared, runs, loss=None):
+    """A finished run whose losses are `loss`, or w + 1."""
     folder, ratios = run_folder(config, prepared, runs), {"encoder_ratio": 1.0, "decoder_ratio": 1.0}
     run = Run(folder, config, prepared.name, prepared.fingerprint, prepared.languages, True, [], ratios)
-    row = dict.fromkeys(COLUMNS, config.model.w + 1) | {"step": config.training.total_steps(len(prepared.train))}
+    row = dict.fromkeys(COLUMNS, loss or config.model.w + 1)
+    row["step"] = config.training.total_steps(len(prepared.train))
     run.save_history([row | {"epoch": epoch + 1} for epoch in range(config.training.epochs)])
     run.save_vocabularies(prepared)
     storage.write_arrays(run.weights_path(), {"weight": np.zeros(1)})

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,12 @@ import click
 from experiments.cli import _options as options
 from experiments.jobs import Outcome, Pool, train_all
 from experiments.study.study import Study
+from experiments.study.summary import summary
 from experiments.study.sweeps import check_and_prepare
+from transformer import runtime
 from transformer.config import RunConfig
 from transformer.data.corpus import CorpusSpec
+from transformer.data.prepared import Prepared
 from transformer.errors import HelixError
 from transformer.progress import say
 
@@ -55,7 +59,7 @@ def shared_options(command: options.Command) -> options.Command:
 
 
 def train_and_draw(
-    figure: str,
+    figures: Sequence[str],
     make_configs: Callable[..., list[RunConfig]],
     corpus: CorpusSpec,
     runs: Path,
@@ -70,19 +74,29 @@ def train_and_draw(
     prepared = check_and_prepare(configs, corpus, runs, pool)
     outcomes, stopped_by = train_all(configs, prepared, runs, pool, out / "jobs")
     finished = [outcome.run for outcome in outcomes if outcome.run]
-    try:
-        if finished and not stopped_by:
-            from figures.catalogue import draw
-
-            [drawn] = draw(Study.of(finished), [], out, [figure])
-            say(f"Figure {figure}, from {len(finished)} of {len(outcomes)} runs: {drawn.files[0]}\n{drawn.finding}")
-    finally:
-        click.echo(_table(outcomes))
+    click.echo(_table(outcomes))
+    if finished and not stopped_by:
+        study = replace(Study.of(finished), compares_all=True)
+        for family in study.families:
+            click.echo(f"\n{summary(family)}")
+        runtime.choose(device)
+        _draw(study, figures, prepared, out)
     if stopped_by:
         say("Stopped. The same command goes on from here.")
         raise SystemExit(128 + stopped_by)
     if failed := len(outcomes) - len(finished):
         raise HelixError(f"{failed} of {len(outcomes)} runs failed. The same command tries them again.")
+
+
+def _draw(study: Study, figures: Sequence[str], prepared: Prepared, out: Path) -> None:
+    from experiments.measure.gathering import Measurer
+    from figures import catalogue
+
+    if parts := {part for entry in catalogue.select(figures) for part in entry.parts}:
+        measurer = Measurer(prepared, None, out)
+        study = replace(study, measurements={run.name: measurer.measure(run, parts) for run in study.examined})
+    for drawn in catalogue.draw(study, [], out, figures):
+        say(f"\n{drawn.title}: {drawn.files[0]}\n{drawn.finding}")
 
 
 def _pool(device: str, jobs: int | None, slurm: bool, sbatch: Sequence[str]) -> Pool:

@@ -14,4 +14,4 @@ from experiments.study.sweeps import W_GRID, sweep_configs
 @shared_options
 def command(w: list[float], **others: Any) -> None:
     """Train a model for each semantic weight, and draw Figure 5a."""
-    train_and_draw("5a", partial(sweep_configs, w), **others)
+    train_and_draw(["5a"], partial(sweep_configs, w), **others)

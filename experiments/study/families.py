@@ -54,6 +54,7 @@ class Family:
     preset: str
     description: str
     methods: list[Method]
+    compares_all: bool = False
 
     @property
     def runs(self) -> list[Run]:
@@ -80,6 +81,8 @@ class Family:
     @property
     def compared(self) -> list[Method]:
         """The methods of Figure 5b: every combiner, and weighted at the paper's w."""
+        if self.compares_all:
+            return self.methods
         return [m for m in self.methods if m is self.add or m.model.combiner != "weighted" or m.w == PAPER_W]
 
     def against_add(self, method: Method, column: str = "validation_loss") -> Paired | None:

@@ -1,7 +1,7 @@
 """A study: finished runs on one corpus, each perhaps with its measurements. Judging and drawing take one."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from experiments.measurements import Measurements
@@ -22,6 +22,7 @@ class Study:
     lead: Run  # the one that the paper's figures show
     runs: Sequence[Run]  # all of them
     measurements: Mapping[str, Measurements] = field(default_factory=dict)  # by the run's name
+    compares_all: bool = False  # Figure 5b has every w, and not only the paper's
 
     @classmethod
     def of(cls, runs: Iterable[Run], lead: Run | None = None) -> "Study":
@@ -33,7 +34,7 @@ class Study:
     @cached_property
     def families(self) -> list[Family]:
         """The largest preset first, and then the longest trained, and the one with the most runs."""
-        return families(self.runs)
+        return [replace(family, compares_all=self.compares_all) for family in families(self.runs)]
 
     @cached_property
     def lead_family(self) -> Family:

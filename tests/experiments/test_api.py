@@ -16,9 +16,12 @@ from experiments.cli import main
 from experiments.publish import shipping
 from experiments.study.presets import preset_config
 from tests import ROOT
+from transformer import storage
 from transformer.data.batches import pad
+from transformer.model import weights
 
 PAGE = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+TUTORIAL = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -32,15 +35,16 @@ def test_the_examples_in_the_docs_run(toy_run, tmp_path, monkeypatch):
     )
     monkeypatch.setattr(shipping, "PUBLISHED", tmp_path / "published")
     monkeypatch.chdir(tmp_path)
-    for combiner in ("add", "weighted", "linear-add"):  # stand-ins, so that only one run is trained
+    for combiner in ("add", "linear-add"):  # stand-ins, so that only one run is trained
         config = preset_config("toy", combiner, epochs=2)
         run = replace(toy_run, config=config, folder=Path("runs", config.run_name(toy_run.fingerprint)))
-        shutil.copytree(toy_run.folder, run.folder)
+        shutil.copytree(toy_run.folder, run.folder, ignore=shutil.ignore_patterns("epochs"))
+        storage.write_arrays(run.weights_path(), weights.to_arrays(weights.named_weights(run.untrained_model(False))))
         run.save_record()
         run.save_history(toy_run.history()[:2])
 
     names = {}
-    for language, code in re.findall(r"```(\w+)\n(.*?)```", PAGE, re.S):
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", PAGE + TUTORIAL, re.S):
         if file := re.match(r"# (\w+\.py)\n", code):
             Path(file[1]).write_text(code)
         elif language == "python":
@@ -55,7 +59,10 @@ def test_the_examples_in_the_docs_run(toy_run, tmp_path, monkeypatch):
     assert second["validation_loss"] < first["validation_loss"]
     assert np.load(names["gated"].folder / "weights.npz")["encoder.combiner.gate"].any()
     assert "gated" in next(Path("build").rglob("*5b*.json")).read_text()
-    assert len(list(Path("runs").glob("toy-*"))) == 4
+    assert len(list(Path("runs").glob("toy-*"))) == 3
+    curves = json.loads(Path("build/figures/side_by_side.json").read_text())["numbers"]
+    assert set(curves) == {"add, seed 0", "linear-add, seed 0", "gated, seed 0"}
+    assert curves["gated, seed 0"]["encoder.2"]["points"] != curves["add, seed 0"]["encoder.2"]["points"]
 
 
 def test_the_other_pages_examples_run(tmp_path, monkeypatch, capsys):

@@ -18,3 +18,11 @@ def test_scores_have_their_intervals_and_noise_and_every_run_has_its_rows(plante
     assert len(table.texts) == 3 * 3 * len(stages) and len(plate.runs) == 2
     turns = SHAPES.of(planted).whole["long"]["encoder.2"].turns
     assert float(table.texts[-1].get_text()) == pytest.approx(turns, abs=0.05)
+
+
+def test_side_by_side_has_each_runs_own_curve_at_each_stage(planted, planted_study):
+    plate = drawn("side_by_side", planted_study)
+    assert len(plate.numbers) == 3
+    for stages in plate.numbers.values():
+        assert stages["encoder.2"]["shape"] == SHAPES.of(planted).whole["long"]["encoder.2"]
+        assert len(stages["encoder.2"]["points"]) == len(AVERAGES.of(planted)["long"]["encoder.2"].curve) - 1

@@ -1,0 +1,43 @@
+"""The average sentence at every stage, with a row for each examined run."""
+
+from typing import Any
+
+from experiments.analysis.errors import TooLittleData, known
+from experiments.measure.parts.averages import AVERAGES
+from experiments.measure.parts.shapes import SHAPES
+from experiments.measure.stages import SIDES
+from experiments.study.study import Study
+from figures.entry import Claims
+from figures.panels import helix
+from figures.panels.intervals import lead_of
+from figures.sheets import heading, or_reason, sentences, sheet, split, stage_name
+from figures.style import Plate
+
+_NOTE = f"Long sentences, seen from the fitted axis and tilted by {helix.TILT}°. Colour is position. {helix.NOTE}"
+
+
+def side_by_side(study: Study, _: Claims) -> Plate:
+    lead = lead_of(study)
+    runs = [each for each in study.measured if SHAPES.name in each.measurements]
+    if len(runs) < 2:
+        raise TooLittleData("It needs two measured runs. `helix compare --geometry` measures them.")
+    stages = [stage for side in SIDES for stage in lead.stages.of(side)]
+    figure = sheet(lead, "Each run's curve at each layer", 2.1 * len(runs) + 1.2, _NOTE, width=1.7 * len(stages) + 1)
+    numbers: dict[str, dict[str, Any]] = {}
+    findings: list[str] = []
+    for row, each in zip(split(figure, len(runs)), runs, strict=True):
+        name = f"{each.label}, seed {each.run.config.seed}"
+        heading(row, name)
+        numbers[name] = {}
+        for axes, stage in zip(row.subplots(1, len(stages)), stages, strict=True):
+            axes.set_title(stage_name(stage), size=8)
+            with or_reason(axes, [], 22):
+                shape = known(SHAPES.of(each.measurements).whole["long"][stage])
+                view = helix.seen(known(AVERAGES.of(each.measurements)["long"][stage]).curve[1:])
+                helix.tilted(axes, view, size=6)
+                axes.set(xlabel="", ylabel="")
+                axes.set_title(f"{stage_name(stage)}\n{helix.result(shape)}", size=8)
+                numbers[name][stage] = helix.numbers(view) | {"shape": shape}
+        helices = [stage_name(at) for at, found in numbers[name].items() if found["shape"].verdict == "helix"]
+        findings.append(f"Helices of {name}: {', '.join(helices) or 'none'}.")
+    return Plate(figure, numbers, sentences(findings), [each.run.name for each in runs[1:]])
