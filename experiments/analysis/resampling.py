@@ -49,6 +49,8 @@ def estimate(statistic: ArrayLike) -> Estimate:
     Percentiles would need many more draws, and would carry the bias of a resample, which is noisier than the sample.
     """
     values = np.asarray(statistic, float)
+    if len(values) < 3:
+        raise TooLittleData("The interval needs resamples that these measurements lack. Run `helix measure`.")
     if not np.isfinite(values).all():
         raise TooLittleData("The statistic is undefined on some resamples of so few sentences.")
     return Estimate(float(values[0]), float(stdtrit(len(values) - 2, 0.975) * values[1:].std(ddof=1)), values[1:])

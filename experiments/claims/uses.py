@@ -78,7 +78,7 @@ def _enough(measured: Measurements, stage: str) -> Finding:
     share = below("helix's rise in loss, as a share of no curve's", rise["helix"] / rise["nothing"], MOST_LOST, ".0%")
     lead = below("loss with the helix, minus that with a cubic", rise["helix"] - rise["cubic"], 0, "+.3f")
     readings = [
-        Reading("it is enough", [share, above("rise in loss with no curve", rise["nothing"], 0, "+.3f")]),
+        Reading("", [share, above("rise in loss with no curve", rise["nothing"], 0, "+.3f")]),
         Reading("it beats a cubic, which has as many vectors", [lead], decides=False),
     ]
     controls = [number(f"rise in loss with {words}", rise[name], "+.3f") for name, words in STAND_IN_NAMES.items()]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from experiments.analysis.errors import TooLittleData
-from experiments.analysis.resampling import estimate, means, resample, resampled_curves, type_means
+from experiments.analysis.resampling import Estimate, estimate, means, resample, resampled_curves, type_means
 
 
 def test_intervals_cover_the_truth_when_a_sentences_tokens_go_together(rng):
@@ -33,3 +33,8 @@ def test_a_resampled_curve_weighs_the_sentences_that_reach_a_position():
     states, positions, sentences = np.c_[[1.0, 10, 4]], np.array([0, 1, 0]), np.array([0, 0, 1])
     curves = resampled_curves(states, positions, sentences, np.array([[1, 1], [2, 1], [0, 2]]))
     assert curves[..., 0].tolist() == [[2.5, 10], [2, 10], [4, 10]]
+
+
+def test_estimates_stored_without_their_resamples_give_no_interval_of_a_difference():
+    with pytest.raises(TooLittleData, match="helix measure"):
+        Estimate(0.6, 0.1) - Estimate(0.2, 0.1)
