@@ -99,7 +99,9 @@ def recorded_run(folder, method="linear-add", seed=0, preset="small", **columns)
     config = preset_config(preset, seed=seed, epochs=epochs, **{"combiner" if isinstance(method, str) else "w": method})
     ratios = dict.fromkeys(("encoder_ratio", "decoder_ratio"), 0.75 * config.model.w)
     run = Run(folder / config.run_name("f" * 16), config, "ted", "f" * 16, ("pt", "en"), True, [], ratios)
-    rows = [{name: values[n] for name, values in columns.items()} | {"epoch": n + 1} for n in range(epochs)]
+    rows = [
+        {name: values[n] for name, values in columns.items()} | {"epoch": n + 1, "step": n + 1} for n in range(epochs)
+    ]
     run.save_history([dict.fromkeys(COLUMNS, 1) | row for row in rows])
     return run
 

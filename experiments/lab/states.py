@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.special import logsumexp
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +28,8 @@ class States(Mapping[str, np.ndarray]):
     @cached_property
     def losses(self) -> np.ndarray:
         """(target tokens,) the cross-entropy of each next token, in nats."""
+        from scipy.special import logsumexp  # slow to import
+
         logits = self._logits()
         return logsumexp(logits, axis=1) - logits[np.arange(len(logits)), self._labels]
 

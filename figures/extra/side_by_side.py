@@ -18,6 +18,7 @@ _NOTE = f"Long sentences, seen from the fitted axis and tilted by {helix.TILT}°
 
 def side_by_side(study: Study, _: Claims) -> Plate:
     lead = lead_of(study)
+    SHAPES.of(lead)  # says why, if even the lead has no curves
     runs = [each for each in study.measured if SHAPES.name in each.measurements]
     if len(runs) < 2:
         raise TooLittleData("It needs two measured runs. `helix compare --geometry` measures them.")
