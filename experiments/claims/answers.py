@@ -34,11 +34,13 @@ _HELIX_DETAIL = (
 )
 _LOSS_DETAIL = (
     "Compared with plain addition, the validation loss changes by {linear} with Linear & Add, and by {weighted} with "
-    "w = 0.3"
+    "w = 0.3. Lower is better. The runs are of {source}."
 )
+_STAND_IN = "We have compared them on a smaller model only, which decides nothing. {detail}"
 _CLASS_DETAIL = (
-    "Of the nouns, verbs and adjectives, {after} fall in their own class's cluster after the encoder, and {before} "
-    "before it. Chance gives about a third. Counting each occurrence of a word gives {each_after} and {each_before}."
+    "On average over nouns, verbs and adjectives, {after} of a class's words fall in its own cluster after the "
+    "encoder, and {before} before it. Chance gives about a third. Counting each occurrence of a word gives "
+    "{each_after} and {each_before}."
 )
 _ROBUSTNESS = {
     "robust": "That holds up when we vary the analysis, on {seeds}.",
@@ -87,11 +89,10 @@ def _classes(question: str, claim: Claim) -> Answer:
 def _combiner(question: str, claim: Claim, weighted: Claim) -> Answer:
     if not claim.checks:
         return _unmeasured(question, claim)
-    detail = _LOSS_DETAIL.format(linear=claim.checks[0].shown, weighted=weighted.checks[0].shown)
     source = claim.run if claim.run == weighted.run else f"{claim.run}; and {weighted.run}"
-    detail = f"{detail} ({source}). Lower is better."
+    detail = _LOSS_DETAIL.format(linear=claim.checks[0].shown, weighted=weighted.checks[0].shown, source=source)
     if claim.stand_in:
-        detail = f"It isn't trained at the paper's size yet, and a smaller model decides nothing. {detail}"
+        detail = _STAND_IN.format(detail=detail)
     return Answer(question, _WINNER[claim.verdict], claim.verdict, detail, claim.label)
 
 

@@ -62,7 +62,10 @@ class Claim:
 
     @property
     def standing(self) -> str:
-        """The second answer in a few words, such as "frail (62%)"."""
+        """The second answer in a few words, such as "robust (99%)"."""
         if self.stand_in:
             return "smaller model only"
-        return "" if self.agreement is None else f"{self.robustness} ({self.agreement:.0%})"
+        if self.agreement is None:
+            return ""
+        template = "{} (holds in {:.0%})" if self.verdict == "inconclusive" else "{} ({:.0%})"
+        return template.format(self.robustness, self.agreement)

@@ -12,13 +12,14 @@ from experiments.claims.verdicts import Check, Finding, Number, Reading, Verdict
 from experiments.study.study import MeasuredRun
 
 _VERBS: dict[Verdict, str] = {"supported": "holds", "not supported": "fails", "inconclusive": "is undecided"}
-_STAND_IN = "Only the smaller preset {preset} has these runs, so they decide nothing. There: {reason}"
-_SEEDS = "Of the {count} seeds, it {tally}. On seed {seed}: {reason}"
+_STAND_IN = "Only the smaller preset {preset} has these runs, so they decide nothing. {reason}"
+_SEEDS = "Of the {count} seeds, it {tally}. The rest is about seed {seed}. {reason}"
 _DISAGREE = "The text allows several readings, and they disagree. {readings}"
 _ROBUSTNESS = {
     "agree": "{agreeing} of {cells} variations agree with the verdict ({axes}).",
     "hold": "The statement holds in {agreeing} of {cells} variations ({axes}).",
     "trivial": "It holds {baseline} too. {grid}",
+    "perhaps trivial": "{grid} Whether it holds {baseline} too is undecided.",
 }
 _EPOCHS = "By epoch ({label}), it {spans}."
 _RECORDED = "{run} (the parts {parts} are recorded, not measured afresh)"
@@ -117,7 +118,7 @@ def _reason(finding: Finding, judged: Judgement, results: Sequence[RunResult]) -
 def _reading(reading: Reading) -> str:
     checks = [_shown_check(check, reading) for check in reading.checks if check.verdict == reading.verdict]
     numbers = "; ".join(f"{check.statistic} {check.shown}, needs {check.needs}" for check in checks)
-    where = f" for {reading.label}" if reading.label else ""
+    where = f" for “{reading.label}”" if reading.label else ""
     return f"It {_VERBS[reading.verdict]}{where} ({numbers})."
 
 
@@ -129,6 +130,8 @@ def _robustness(statement: OfTraining | OfModel, judged: Judgement) -> str:
     )
     if judged.robustness == "trivial":
         return _ROBUSTNESS["trivial"].format(baseline=statement.baseline, grid=grid)
+    if (judged.verdict, judged.baseline) == ("supported", "inconclusive"):
+        return _ROBUSTNESS["perhaps trivial"].format(baseline=statement.baseline, grid=grid)
     return grid
 
 
