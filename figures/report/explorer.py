@@ -52,14 +52,14 @@ def explorer(study: Study) -> Explorer | None:
 
 
 def _name(each: MeasuredRun) -> str:
-    name = f"{each.label}, seed {each.run.config.seed}"
-    return f"{name} (the rules were made on it)" if each.measurements.weights_digest == EXPLORED else name
+    return f"{each.label}, seed {each.run.config.seed}"
 
 
 def _run(each: MeasuredRun) -> Values:
     measured = each.measurements
     return {
         "description": measured.description,
+        "explored": measured.weights_digest == EXPLORED,
         "sentences": measured.settings["sentences"],
         "recorded": "epochs" in measured and measured.parts["epochs"].recorded,
         "curve": curves.curve_kinds(measured),

@@ -84,7 +84,7 @@ function chosen(panel) {
   const [side, layer] = controls.map((control) => control.selectedOptions[0].text);
   const moved = `“${byId(`${panel}-kind`).selectedOptions[0].text}” isn't measured where you were, so this is ${side}; layer: ${layer}.`;
   byId(`${panel}-moved`).textContent = stage === wished.join(".") ? "" : moved;
-  byId(`${panel}-source`).textContent = `From: ${run.description}.`;
+  byId(`${panel}-source`).textContent = `From: ${run.description}.${run.explored ? " Our rules were made after a look at this run." : ""}`;
   return { run, kind, stage, view: views[stage] ?? { problem } };
 }
 

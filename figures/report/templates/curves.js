@@ -17,6 +17,7 @@ function showCurve() {
   const epoch = run.epochs[slider.value]; // the slider's last stop is past the list's end
   byId("epoch-name").textContent = slider.ariaValueText = epoch ? `${epoch.epoch}` : "final weights";
   byId("epoch-note").textContent = epochNote(run, kind, epoch);
+  byId("epoch-source").textContent = epoch && run.recorded ? "The epochs are recorded, not measured afresh." : "";
 
   curve = epoch ? epoch.views[stage] : view;
   byId("verdict").textContent = curve.verdict ?? "not measured";
@@ -31,8 +32,7 @@ function showCurve() {
 function epochNote(run, kind, epoch) {
   if (!run.epochs.length) return "This run has no measurements of its epochs.";
   if (kind !== "long") return "To follow the epochs, choose long sentences.";
-  const note = epoch?.epoch === 0 ? "Epoch 0 is before training." : "The epochs are measured on fewer sentences, so they are noisier.";
-  return run.recorded ? `${note} The epochs are recorded, not measured afresh.` : note;
+  return epoch?.epoch === 0 ? "Epoch 0 is before training." : "The epochs are measured on fewer sentences, so they are noisier.";
 }
 
 // Aim the camera from the "side" of the fitted axis, or "along" it. A curve with no fit has PC3 for an axis.

@@ -106,7 +106,7 @@ function drawMap(view, groups, words, matches, ranges) {
     { x, y, text: literal(form), showarrow: false, yshift: 16, bgcolor: "rgba(255,255,255,0.8)", borderpad: 0 }
   )).reverse();
   const layout = {
-    margin: { l: 48, r: 4, t: 30, b: 40 },
+    margin: { l: 48, r: 4, t: 50, b: 40 }, // the buttons stand above the words
     xaxis: { ...axis(view.axes[0]), ...ranges.x },
     yaxis: { ...axis(view.axes[1]), ...ranges.y },
     annotations,
@@ -116,6 +116,11 @@ function drawMap(view, groups, words, matches, ranges) {
   // Naming the buttons leaves out Plotly's own, one of which uploads the chart.
   const buttons = { displayModeBar: true, modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]] };
   plot("words", traces, layout, [matches, words], buttons);
+  for (const event of ["plotly_afterplot", "plotly_relayout"]) {
+    byId("words").removeListener(event, thinLabels);
+    byId("words").on(event, thinLabels);
+  }
+  thinLabels();
 
   const entry = (group) => {
     const glyph = element("b", `${GLYPHS[group.symbol]}\ufe0e`); // never as an emoji
@@ -123,6 +128,17 @@ function drawMap(view, groups, words, matches, ranges) {
     return element("li", glyph, `${group.name} (${counted(group.members.length, "word")})`);
   };
   byId("legend").replaceChildren(...drawn.map(entry));
+}
+
+// Hide each name that a better match's would cover. It comes back when a zoom makes room.
+function thinLabels() {
+  const shown = [];
+  for (const label of [...byId("words").querySelectorAll(".annotation")].reverse()) {
+    const box = label.querySelector("text").getBoundingClientRect();
+    const covered = shown.some((other) => box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom);
+    label.style.visibility = covered ? "hidden" : "";
+    if (!covered) shown.push(box);
+  }
 }
 
 byId("cross").addEventListener("click", () => {

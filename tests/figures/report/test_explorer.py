@@ -133,6 +133,15 @@ def test_pointing_at_a_found_word_names_it_as_text_whatever_lies_under_it(page):
     assert page.run("window.ran") is None
 
 
+def test_names_that_would_cover_a_better_match_wait_for_a_zoom(page):
+    names = """[...document.querySelectorAll('#words .annotation')]
+        .filter(name => name.style.visibility !== 'hidden').map(name => name.textContent)"""
+    page.type("search", "coracao")
+    assert page.run(names) == ["lastcoracao", "coracao"]
+    page.run("Plotly.relayout('words', {'xaxis.range': [-1e4, 1e4], 'yaxis.range': [-1e4, 1e4]}).then(() => 0)")
+    assert page.run(names) == ["coracao"]
+
+
 def test_a_zoomed_map_moves_to_the_word_that_is_found(page):
     page.run("Plotly.relayout('words', {'xaxis.range': [100, 102], 'yaxis.range': [100, 104]}).then(() => 0)")
     page.type("search", "coracao")
