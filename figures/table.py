@@ -53,7 +53,7 @@ ENTRIES: tuple[Entry, ...] = (
           "The first 80 positional vectors trace an arch in the plane, and their variance falls off slowly from one "
           "component to the next."),
     OfRun("fig07_first_helix", "4.2", "Figure 7. The first helix", helices.first_helix, _CURVES,
-          "Averaging 1,000 random sentences after the encoder leaves position alone. It forms a helix, and keeps "
+          "Averaging 1,000 random sentences after the encoder leaves only position. It forms a helix, and keeps "
           "mainly to three dimensions."),
     OfRun("fig08_second_helix", "4.3", "Figure 8. The second helix", helices.second_helix, _CURVES,
           "The second of the decoder's four layers holds another three-dimensional helix."),

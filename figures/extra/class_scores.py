@@ -14,7 +14,7 @@ from figures.style import Plate
 _SHUFFLES = {
     "all": "shuffled tags",
     "frequency": "shuffled among words of like frequency",
-    "suffix": "shuffled among words with one ending",
+    "suffix": "shuffled among words with the same ending",
 }
 _NOTE = f"{POINTS_NOTE} In the first panel chance gives about a third. {NMI_NOTE}"
 

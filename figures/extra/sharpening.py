@@ -26,7 +26,7 @@ _SCORES: dict[str, Callable[[Scores], Estimate]] = {
 _STAGES = "before\nattention", "normalised\nonly", "after the\nencoder"
 _NOTE = (
     f"{POINTS_NOTE} {NMI_NOTE} Separation is the share of the variance that lies between the clusters. “Normalised "
-    "only” is the embedding after the encoder's last layer normalisation, with no attention."
+    "only” is a control, and no stage of the model: the embedding through the encoder's last layer normalisation alone."
 )
 
 
@@ -48,12 +48,12 @@ def sharpening(study: Study, claims: Claims) -> Plate:
         part.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
         return numbers
 
-    nmi = of_claim(study, claims.get("13a"), "Gain in NMI over the encoder (claim 13a)", "+.3f")
-    apart = of_claim(study, claims.get("13a"), "Gain in separation (claim 13a)", "+.3f", statistic=1)
+    nmi = of_claim(study, claims.get("13a"), "NMI after the encoder, minus that before (claim 13a)", "+.3f")
+    apart = of_claim(study, claims.get("13a"), "The same for separation (claim 13a)", "+.3f", statistic=1)
     narrower = of_claim(study, claims.get("13b"), "Range after the encoder, over range before (claim 13b)", ".2f")
     baseline = Panel("Baseline: the same ratio after layer normalisation alone", of_runs(study, _normed), below=NARROWS)
     finding = listed(
-        ("Over the encoder, NMI changes by", nmi),
+        ("Through the encoder, NMI changes by", nmi),
         ("Separation changes by", apart),
         ("The range is multiplied by", narrower),
         ("Layer normalisation alone multiplies it by", baseline),

@@ -23,17 +23,17 @@ def stand_ins(study: Study, _: Claims) -> Plate:
     found = STAND_INS.of(lead_of(study))
     panels = {
         stage_name(stage): Panel(
-            f"Rise in loss, in nats for a token, after {stage_name(stage)}",
+            f"Rise in loss, in nats for each token, after {stage_name(stage)}",
             of_runs(study, partial(_rises, stage)),
             "+.3f",
         )
         for stage in found.stages
     }
-    shares = Panel("The helix's rise, as a share of no curve's", of_runs(study, _shares), ".0%", below=MOST_LOST)
-    leads = Panel("The loss with the helix, minus that with a cubic", of_runs(study, _leads), "+.3f")
+    shares = Panel("The helix's rise, over that with no curve", of_runs(study, _shares), ".0%", below=MOST_LOST)
+    leads = Panel("Control: the loss with the helix, minus that with a cubic", of_runs(study, _leads), "+.3f")
     finding = listed(*((f"After {name}, the loss rises by", panel) for name, panel in panels.items()))
     note = _NOTE.format(pairs=found.pairs)
-    return plate(study, "Is the helix enough? (20)", note, [*panels.values(), shares, leads], finding)
+    return plate(study, "Is the helix enough? (claim 20)", note, [*panels.values(), shares, leads], finding)
 
 
 def _rises(stage: str, measured: Measurements) -> Values:

@@ -147,7 +147,7 @@ def composition(axes: Axes, clusters: Sequence[Cluster]) -> None:
         axes.text(column + 0.5, row + 0.5, f"{count:,}", ha="center", va="center", size=8, color=colour)
     axes.set_xticks(np.arange(len(WORD_CLASSES)) + 0.5, WORD_CLASSES, size=7.5)
     axes.set_yticks(np.arange(len(clusters)) + 0.5, [cluster.number for cluster in clusters])
-    axes.set(title="Tagged words", ylabel="cluster", ylim=(len(clusters), 0))
+    axes.set(title="Tagged words,\nshaded by their share of the row", ylabel="cluster", ylim=(len(clusters), 0))
     axes.set_box_aspect(0.2 * len(clusters))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -18,7 +18,7 @@ from figures.style import Plate
 
 _WAYS: dict[Way, str] = {
     "sample": "The paper's sample without its padding: {count:,} random sentences, of which {last:,} reach the end.",
-    "padded": "The paper's sample with its padding, whose growing share is itself a drift.",
+    "padded": "The same sentences with their padding, which is ever more of the average at later positions.",
     "long": "A control that needs no padding: the same {count:,} long sentences at every position.",
 }
 _RESULT = "Helix test: {result}. Three components hold {top_three} of the variance."
