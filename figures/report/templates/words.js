@@ -134,7 +134,8 @@ function drawMap(view, groups, words, matches, ranges) {
 function thinLabels() {
   const shown = [];
   for (const label of [...byId("words").querySelectorAll(".annotation")].reverse()) {
-    const box = label.querySelector("text").getBoundingClientRect();
+    const box = label.querySelector("text")?.getBoundingClientRect();
+    if (!box) continue; // it is outside the zoom
     const covered = shown.some((other) => box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom);
     label.style.visibility = covered ? "hidden" : "";
     if (!covered) shown.push(box);
