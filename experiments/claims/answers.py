@@ -1,5 +1,6 @@
 """The paper in a paragraph, and our four answers. The README and the report both open with these."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -42,6 +43,7 @@ _CLASS_DETAIL = (
     "encoder, and {before} before it. Chance gives about a third. Counting each occurrence of a word gives "
     "{each_after} and {each_before}."
 )
+_SEEDS = "It rests on {by_seed}. The numbers are seed {seed}'s. {detail}"
 _ROBUSTNESS = {
     "robust": "That holds up when we vary the analysis, on {seeds}.",
     "frail": "That changes when we vary the analysis, on {seeds}.",
@@ -56,6 +58,7 @@ class Answer:
     verdict: Verdict
     detail: str
     claim: str  # the label of the one that it rests on
+    by_seed: str = ""  # such as "3 seeds: 2 yes, 1 no"; empty for one seed
 
 
 def answers(claims: Sequence[Claim]) -> list[Answer]:
@@ -97,16 +100,17 @@ def _combiner(question: str, claim: Claim, weighted: Claim) -> Answer:
 
 
 def _of_model(question: str, claim: Claim, detail: str) -> Answer:
-    count = claim.grid["seeds"].cells
-    seeds = "one seed" if count == 1 else f"{count} seeds"
-    if count > 1:
-        agreeing = sum(run.verdict == claim.verdict for run in claim.runs if run.method == claim.runs[0].method)
-        detail = f"{agreeing} of {seeds} give this answer. The numbers are seed {claim.runs[0].seed}'s. {detail}"
+    runs = [run for run in claim.runs if run.method == claim.runs[0].method and run.checks]
+    seeds, by_seed = "one seed", ""
+    if len(runs) > 1:
+        seeds, tally = f"{len(runs)} seeds", Counter(_SHORT[run.verdict].lower() for run in runs).most_common()
+        by_seed = f"{seeds}: " + ", ".join(f"{count} {answer}" for answer, count in tally)
+        detail = _SEEDS.format(by_seed=by_seed, seed=runs[0].seed, detail=detail)
     if claim.verdict != "inconclusive" and claim.robustness:
         detail = f"{detail} {_ROBUSTNESS[claim.robustness].format(seeds=seeds)}"
-    elif count == 1:
+    elif not by_seed:
         detail = f"{detail} This is one seed."
-    return Answer(question, _SHORT[claim.verdict], claim.verdict, detail, claim.label)
+    return Answer(question, _SHORT[claim.verdict], claim.verdict, detail, claim.label, by_seed)
 
 
 def _unmeasured(question: str, claim: Claim) -> Answer:

@@ -33,7 +33,7 @@ def answers(study: Study, claims: Claims) -> Plate:
     if not claims:
         raise TooLittleData("The claims were not judged.")
     measured, found = lead_of(study), worded(list(claims.values()))
-    figure = new_figure("", 6.7, 9, f"Curves and words: {measured.description}", toy=measured.preset == "toy")
+    figure = new_figure("", 6.9, 9, f"Curves and words: {measured.description}", toy=measured.preset == "toy")
     panels = (
         lambda part: _curves(part, measured, measured.stages.encoder_output),
         lambda part: _curves(part, measured, measured.stages.mid_decoder),
@@ -41,9 +41,10 @@ def answers(study: Study, claims: Claims) -> Plate:
         lambda part: _words(part, measured),
     )
     numbers = {}
-    parts = split(figure, 2, 2, height_ratios=[0.74, 1], hspace=0.06, wspace=0.05)
+    parts = split(figure, 2, 2, height_ratios=[0.8, 1], hspace=0.06, wspace=0.05)
     for part, answer, draw in zip(parts, found, panels, strict=True):
-        part.suptitle(f"{answer.question}\n{answer.answer}", x=0.02, ha="left", size=10)
+        said = f"{answer.answer} ({answer.by_seed})" if answer.by_seed else answer.answer
+        part.suptitle(f"{answer.question}\n{said}", x=0.02, ha="left", size=10)
         with or_reason(part, []):
             numbers[answer.question] = draw(part)
     return Plate(figure, numbers, " ".join(f"{answer.question} {answer.answer}." for answer in found))

@@ -54,6 +54,15 @@ def test_later_seeds_confirm_or_refute_and_other_combiners_only_stand_beside(tmp
     assert claim.grid["seeds"].cells == len(seeds)
 
 
+def test_an_answer_counts_each_seeds_own_verdict_and_no_other_combiners(tmp_path):
+    claim = judged(tmp_path, {"holds": 0}, {"holds": 1}, {"holds": 1}, add={"holds": 0})
+    helix = replace(claim, checks=claim.checks * 3)  # one for each way to average
+    others = [replace(claim, number=2, part=None, checks=()), replace(claim, number=1, part="a", checks=())]
+    claims = [replace(helix, number=n, part=None) for n in (6, 7)] + [replace(claim, number=12, part="a", checks=())]
+    found = answers.answers(claims + others)[0]
+    assert (found.verdict, found.by_seed) == (YES, "3 seeds: 2 yes, 1 no")
+
+
 def test_many_resamples_do_not_hide_a_frail_window(tmp_path):
     grid = {"resamples": [YES] * 40, "windows": [YES, NO, UNDECIDED, "not measured"]}
     claim = judged(tmp_path, {"holds": 1, "grid": grid})
