@@ -10,8 +10,8 @@ from experiments.study.study import Study
 from figures.entry import Claims
 from figures.panels import helix
 from figures.panels.intervals import lead_of
-from figures.sheets import heading, or_reason, sentences, sheet, split, stage_name
-from figures.style import Plate
+from figures.sheets import heading, or_reason, sentences, split, stage_name
+from figures.style import Plate, new_figure
 
 _NOTE = f"Long sentences, seen from the fitted axis and tilted by {helix.TILT}°. Colour is position. {helix.NOTE}"
 
@@ -23,7 +23,8 @@ def side_by_side(study: Study, _: Claims) -> Plate:
     if len(runs) < 2:
         raise TooLittleData("It needs two measured runs. `helix compare --geometry` measures them.")
     stages = [stage for side in SIDES for stage in lead.stages.of(side)]
-    figure = sheet(lead, "Each run's curve at each layer", 2.1 * len(runs) + 1.2, _NOTE, width=1.7 * len(stages) + 1)
+    size, note = (2.5 * len(runs) + 1.2, 1.7 * len(stages) + 1), f"{_NOTE}\nRuns: {study.lead_family.description}"
+    figure = new_figure("Each run's curve at each layer", *size, note, toy=lead.preset == "toy")
     numbers: dict[str, dict[str, Any]] = {}
     findings: list[str] = []
     for row, each in zip(split(figure, len(runs)), runs, strict=True):

@@ -79,6 +79,8 @@ def _project(axes: Axes, view: AxisView, onto: np.ndarray, size: float = 13) -> 
     x, y = (judged := points[view.judged]).T
     axes.plot(x, y, color="0.7", linewidth=0.6, zorder=1)
     axes.scatter(x, y, size, positions[view.judged], cmap=SEQUENTIAL, vmin=1, vmax=len(points), linewidths=0, zorder=2)
-    axes.plot(*(view.fit @ onto).T, color=VERMILION, linewidth=1.1, zorder=3)
+    turns = np.ptp(np.unwrap(np.arctan2(view.fit[:, 1], view.fit[:, 0]))) / (2 * np.pi)
+    width = 1.1 / max(1, turns / 3)  # or many turns would hide the points
+    axes.plot(*(view.fit @ onto).T, color=VERMILION, linewidth=width, zorder=3)
     axes.plot(*points[~view.judged].T, "o", markersize=3.3, color=GREY, markerfacecolor="none", in_layout=False)
     curves.square(axes, np.r_[judged, view.fit @ onto])
