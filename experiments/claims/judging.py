@@ -31,7 +31,6 @@ class Judgement:
     family: Family | None = None  # for a claim about training
     stand_in: bool = False  # the family is of a smaller preset than the study's
     runs: Sequence[tuple[MeasuredRun, Finding | Unmeasured]] = ()  # for a claim about a model
-    baseline: Verdict = "not measured"  # of most seeds
 
 
 def judgement(statement: OfTraining | OfModel, study: Study) -> Judgement:
@@ -46,8 +45,7 @@ def _of_training(statement: OfTraining, study: Study) -> Judgement:
             stand_in = size_rank(family.preset) > size_rank(study.lead.config.preset)
             verdict = "inconclusive" if stand_in else finding.verdict
             grid = _grid([finding], verdict)
-            robustness = _robustness(verdict, finding.baseline, grid)
-            return Judgement(finding, verdict, robustness, grid, family, stand_in, baseline=finding.baseline)
+            return Judgement(finding, verdict, _robustness([finding], verdict, grid), grid, family, stand_in)
     return Judgement(findings[0])
 
 
@@ -58,9 +56,9 @@ def _of_model(statement: OfModel, study: Study) -> Judgement:
     if not (findings := [found for found in own if isinstance(found, Finding)]):
         return Judgement(own[0] if own else Unmeasured("No run was measured. Run `helix measure`."), runs=runs)
     verdicts = [finding.verdict for finding in findings]
-    verdict, baseline = _majority(verdicts), _majority([finding.baseline for finding in findings])
+    verdict = _majority(verdicts)
     grid = _grid(findings, verdict, verdicts)
-    return Judgement(findings[0], verdict, _robustness(verdict, baseline, grid), grid, runs=runs, baseline=baseline)
+    return Judgement(findings[0], verdict, _robustness(findings, verdict, grid), grid, runs=runs)
 
 
 def _majority(verdicts: Sequence[Verdict]) -> Verdict:
@@ -81,8 +79,8 @@ def _grid(findings: Iterable[Finding], verdict: Verdict, seeds: Sequence[Verdict
     return {axis: Axis(*numbers) for axis, numbers in counts.items() if numbers[0]}
 
 
-def _robustness(verdict: Verdict, baseline: Verdict, grid: Mapping[str, Axis]) -> Robustness:
-    if verdict == baseline == "supported":
+def _robustness(findings: Sequence[Finding], verdict: Verdict, grid: Mapping[str, Axis]) -> Robustness:
+    if verdict == _majority([finding.baseline for finding in findings]) == "supported":
         return "trivial"
     steady = all(axis.agreeing >= ROBUST * axis.cells for axis in grid.values())
     return "robust" if steady and verdict != "inconclusive" else "frail"

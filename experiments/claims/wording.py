@@ -19,7 +19,6 @@ _ROBUSTNESS = {
     "agree": "{agreeing} of {cells} variations agree with the verdict ({axes}).",
     "hold": "The statement holds in {agreeing} of {cells} variations ({axes}).",
     "trivial": "It holds {baseline} too. {grid}",
-    "perhaps trivial": "{grid} Whether it holds {baseline} too is undecided.",
 }
 _EPOCHS = "By epoch ({label}), it {spans}."
 _RECORDED = "{run} (the parts {parts} are recorded, not measured afresh)"
@@ -130,8 +129,6 @@ def _robustness(statement: OfTraining | OfModel, judged: Judgement) -> str:
     )
     if judged.robustness == "trivial":
         return _ROBUSTNESS["trivial"].format(baseline=statement.baseline, grid=grid)
-    if (judged.verdict, judged.baseline) == ("supported", "inconclusive"):
-        return _ROBUSTNESS["perhaps trivial"].format(baseline=statement.baseline, grid=grid)
     return grid
 
 

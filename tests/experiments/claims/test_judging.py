@@ -80,12 +80,6 @@ def test_what_holds_untrained_too_is_trivial(tmp_path, holds, robustness):
     assert judged(tmp_path, {"holds": holds, "baseline": YES}).robustness == robustness
 
 
-def test_an_undecided_baseline_is_not_trivial_and_is_told(tmp_path):
-    failing, undecided = (judged(tmp_path / each, {"holds": 1, "baseline": each}) for each in (NO, UNDECIDED))
-    assert failing.robustness == undecided.robustness == "robust"
-    assert "before training" in undecided.robustness_reason and "before training" not in failing.robustness_reason
-
-
 def test_a_smaller_model_decides_only_a_study_of_its_own_size(tmp_path):
     def first(runs):
         claim = judge(Study.of(runs))[0]

@@ -9,7 +9,10 @@ from tests.figures.planted import drawn
 def test_the_four_panels_carry_the_claims_answers_and_can_be_read_at_900_pixels(planted_study):
     figure = drawn("answers", planted_study).figure
     found = answers(judge(planted_study))
-    assert [part.get_suptitle().split("\n") for part in figure.subfigs] == [[a.question, a.answer] for a in found]
+    for part, answer in zip(figure.subfigs, found, strict=True):
+        question, said = part.get_suptitle().split("\n")
+        assert question == answer.question and said.startswith(answer.answer) and answer.by_seed in said
+    assert found[0].by_seed
     encoder, decoder, [losses], [words] = (part.axes for part in figure.subfigs)
     assert [len(axes.collections) for axes in encoder + decoder] == [1] * 6
     finals = [line.get_ydata()[-1] for line in losses.get_legend_handles_labels()[0]]
