@@ -66,10 +66,6 @@ def amount(found: Estimate | float, style: str = ".2f") -> str:
     return shown(number("", found, style))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def language(measured: Measurements, side: str) -> str:
     code = measured.languages[side == "decoder"]
     return _LANGUAGES.get(code, f"‘{code}’")

@@ -11,6 +11,10 @@ def say(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def progress(items: Iterable[Any] | None, description: str, **options: Any) -> tqdm:
     """A bar with the time left. Quick work shows none, and a log file gets a line only twice a minute."""
     interval = 0.2 if sys.stderr.isatty() else 30

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from experiments.analysis.errors import Unmeasured, attempt
-from experiments.claims.table import OfModel, OfTraining
+from experiments.claims.table import EXPLORED, OfModel, OfTraining
 from experiments.claims.verdicts import Finding, Verdict
 from experiments.study.families import Family
 from experiments.study.presets import size_rank
@@ -50,13 +50,17 @@ def _of_training(statement: OfTraining, study: Study) -> Judgement:
 
 
 def _of_model(statement: OfModel, study: Study) -> Judgement:
-    """The seeds of the leading run's combiner decide, by majority. The other combiners are shown beside them."""
+    """The seeds of the leading run's combiner decide, by majority. The other combiners are shown beside them.
+
+    The rules were made on the explored run, so if there are other seeds, a majority of those has to agree too.
+    """
     runs = [(each, attempt(statement.rule, each.measurements)) for each in study.measured]
-    own = [found for each, found in runs if each.run.config.model == study.lead.config.model]
-    if not (findings := [found for found in own if isinstance(found, Finding)]):
-        return Judgement(own[0] if own else Unmeasured("No run was measured. Run `helix measure`."), runs=runs)
+    own = [(each.measurements, found) for each, found in runs if each.run.config.model == study.lead.config.model]
+    if not (findings := [found for _, found in own if isinstance(found, Finding)]):
+        return Judgement(own[0][1] if own else Unmeasured("No run was measured. Run `helix measure`."), runs=runs)
     verdicts = [finding.verdict for finding in findings]
-    verdict = _majority(verdicts)
+    fresh = [found.verdict for each, found in own if isinstance(found, Finding) and each.weights_digest != EXPLORED]
+    verdict = _majority(verdicts) if _majority(verdicts) == _majority(fresh or verdicts) else "inconclusive"
     grid = _grid(findings, verdict, verdicts)
     return Judgement(findings[0], verdict, _robustness(findings, verdict, grid), grid, runs=runs)
 

@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from experiments.jobs.job import Job, environment
 from transformer import runtime
-from transformer.progress import say
+from transformer.progress import counted, say
 
 _SPAWN = multiprocessing.get_context("spawn")  # TensorFlow doesn't survive a fork
 _TINY, _TINY_JOBS = 32, 4  # a second thread slows a model as narrow as toy's, so the cores go to more jobs
@@ -63,7 +63,7 @@ class Processes:
         count = min(self._count or len(gpus) or (min(runtime.cores(), _TINY_JOBS) if tiny else 1), len(jobs))
         threads = 1 if tiny else max(1, runtime.cores() // count)
         where = f", on GPU {', '.join(gpus[:count])}" if gpus else ""
-        say(f"Running {count} at a time, with {threads} thread{'s' * (threads != 1)} each{where}.")
+        say(f"Running {count} at a time, with {counted(threads, 'thread')} each{where}.")
         self._queue.extend(jobs)
         self._workers = [_Worker(self._device, gpus[n % len(gpus)] if gpus else None, threads) for n in range(count)]
         self.ended()

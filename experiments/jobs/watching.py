@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from experiments.jobs.job import Job, Status
-from transformer.progress import progress, say
+from transformer.progress import counted, progress, say
 from transformer.training.checkpoints import Checkpoints
 
 
@@ -17,7 +17,7 @@ class Watcher:
         self._left = {job: total - _saved_step(job) for job, total in self._totals.items()}  # of jobs not yet ended
         self._timed: dict[Job, Status] = {}
         self._steps = sum(self._left.values())
-        say(f"To train: {len(jobs)} run{'s' * (len(jobs) != 1)}, {self._steps:,} steps. The first steps tell how long.")
+        say(f"To train: {counted(len(jobs), 'run')}, {self._steps:,} steps. The first steps tell how long.")
         self._bar = progress(
             None, "Training", total=self._steps, miniters=0, bar_format="{l_bar}{bar}| {elapsed}{postfix}"
         )

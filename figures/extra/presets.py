@@ -12,8 +12,8 @@ from experiments.study.study import Study
 from figures.entry import Claims
 from figures.panels import histories
 from figures.panels.histories import LOSSES, Difference
-from figures.sheets import counted
 from figures.style import BLUE, GREY, ORANGE, SKY, Plate, new_figure
+from transformer.progress import counted
 
 _NOTE = (
     "Each mark is a paired difference in loss, and left of zero the first method is the better. Bars are Student's 95% "

@@ -13,9 +13,10 @@ from matplotlib.figure import FigureBase
 from experiments.analysis import clustering, scores
 from experiments.measure.parts.words import Clusters, SideWords
 from experiments.measurements import Measurements
-from figures.sheets import counted, explain, language, legend_below
+from figures.sheets import explain, language, legend_below
 from figures.style import CLASS_COLOURS, CLASS_MARKERS, GREY, INK, ORANGE, UNTAGGED_COLOUR
 from transformer.data.treebanks import WORD_CLASSES
+from transformer.progress import counted
 
 NO_TAGS = "No word here has a gold tag, so the clusters have numbers and no names. Give treebanks to name them."
 NAMES_NOTE = (

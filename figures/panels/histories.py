@@ -15,8 +15,9 @@ from experiments.study.families import Family, Method, shared_seeds
 from experiments.study.paired import Paired, paired_difference
 from experiments.study.presets import PAPER_W
 from experiments.study.study import Study
-from figures.sheets import amount, counted, heading, legend_below, split
+from figures.sheets import amount, heading, legend_below, split
 from figures.style import BLACK, BLUE, DASHES, GREEN, GREY, MARKERS, ORANGE, PURPLE, SKY, VERMILION, Plate, new_figure
+from transformer.progress import counted
 
 LOSSES = {"validation_loss": "Validation loss", "train_loss": "Training loss, with dropout"}
 NOTE = (

@@ -47,5 +47,5 @@ def write_report(study: Study, claims: Sequence[Claim], drawn: Sequence[Drawn], 
 def _embedded(png: Path) -> str:
     """The picture as a data URL. As PNGs, the figures would take the page close to the 15 MB that it stays under."""
     with Image.open(png) as image:
-        image.convert("RGB").save(webp := io.BytesIO(), "webp", quality=85, method=0)
+        image.convert("RGB").save(webp := io.BytesIO(), "webp", quality=80, method=2)
     return f"data:image/webp;base64,{base64.b64encode(webp.getvalue()).decode()}"

@@ -17,6 +17,7 @@ from transformer.config import RunConfig
 from transformer.data.prepared import Prepared
 from transformer.data.tokenizer import FORMAT_VERSIONS, TUTORIAL, recorded_tokenizer
 from transformer.errors import HelixError
+from transformer.progress import counted
 from transformer.training import combiner_check
 
 if TYPE_CHECKING:
@@ -94,10 +95,11 @@ class Run:
     def extent(self) -> str:
         """How long it was trained, and on what."""
         history = self.history()
-        trained = f"{len(history)} epoch{'s' * (len(history) != 1)}"
+        trained = counted(len(history), "epoch")
         if self.config.training.max_steps and history:
             trained = f"{history[-1]['step']:,} steps"
-        return f"{trained} of {self.corpus_name} ({' to '.join(self.languages)}){', unfinished' * (not self.finished)}"
+        extent = f"{trained} of {self.corpus_name} ({' to '.join(self.languages)})"
+        return extent if self.finished else f"{extent}, unfinished"
 
     @property
     def description(self) -> str:

@@ -15,6 +15,7 @@ from experiments.measure.subject import Subject
 from transformer.progress import progress
 
 _TRANSLATED = 32  # pairs
+_ENOUGH = 16  # pairs
 
 
 @dataclass(frozen=True)
@@ -114,13 +115,21 @@ def _translations(subject: Subject, sources: list[np.ndarray], slides: list[int]
     return {name: {str(k): rewritten(k, turned) for k in ends} for name, turned in controls.items()}
 
 
-def _measure(subject: Subject) -> Ruler:
+def _with_room(subject: Subject) -> tuple[int, np.ndarray]:
+    """The longest slide that enough validation pairs have room for, and those pairs."""
     validation, window = subject.prepared.validation, min(subject.windows.values())
-    far = max(2, window // 13)  # 6 of the paper's 80 positions
-    slides, chosen = [-far, -(far // 2), far // 2, far], subject.held_out(len(validation), by_length=False)
+    chosen = subject.held_out(len(validation), by_length=False)
     sources, targets = validation.source.lengths[chosen], validation.target.lengths[chosen]
-    roomy = (sources >= 4 * far) & (np.maximum(sources, targets) <= window - far)
-    pairs = subject.ids(validation, chosen[roomy][: max(subject.settings.validation_sentences // 2, 16)])
+    for far in range(max(2, window // 13), 1, -1):  # from 6 of the paper's 80 positions
+        roomy = chosen[(sources >= 4 * far) & (np.maximum(sources, targets) <= window - far)]
+        if len(roomy) >= _ENOUGH:
+            break
+    return far, roomy[: max(subject.settings.validation_sentences // 2, _ENOUGH)]
+
+
+def _measure(subject: Subject) -> Ruler:
+    far, chosen = _with_room(subject)
+    slides, pairs = [-far, -(far // 2), far // 2, far], subject.ids(subject.prepared.validation, chosen)
     subject.draws(len(pairs[0]))  # refuses too few
     source, target, before = subject.stages.encoder_output, subject.stages.mid_decoder, run_pass(subject.lab, pairs)
     conditions = {

@@ -40,7 +40,8 @@ def judged(folder, *seeds, **others):
     ("seeds", "verdict", "robustness"),
     [
         ([1, 1, 1], YES, "robust"),
-        ([1, 1, 0], YES, "frail"),
+        ([1, 1, 0], UNDECIDED, "frail"),
+        ([1, 1, 1, 0], YES, "frail"),
         ([1, 0, 0], NO, "frail"),
         ([0, 0, 0], NO, "robust"),
         ([1, 0], UNDECIDED, "frail"),

@@ -9,7 +9,7 @@ from experiments.analysis.alignment import moved_weight
 from experiments.analysis.errors import TooLittleData, Unmeasured
 from experiments.measure.agreement import differences
 from experiments.measure.measuring import measure
-from experiments.measure.parts import PARTS
+from experiments.measure.parts import PARTS, ruler
 from experiments.measure.parts.averages import AVERAGES
 from experiments.measure.parts.interventions import INTERVENTIONS, removal
 from experiments.measure.parts.prefix import prepended
@@ -107,3 +107,8 @@ def test_a_prefix_goes_after_the_start():
     first, second = (Pairs(Sentences.of([[2, n, n, 3]]), Sentences.of([[2, n + 1, 3]])) for n in (5, 8))
     joined = prepended(first, [0], second, [0])
     assert (joined.source[0].tolist(), joined.target[0].tolist()) == ([2, 5, 5, 8, 8, 3], [2, 6, 9, 3])
+
+
+def test_short_sentences_take_a_smaller_slide_than_the_window_allows(toy_run, toy_corpus):
+    far, chosen = ruler._with_room(Subject(toy_run, toy_corpus, {}, SETTINGS, []))
+    assert (far, len(chosen)) == (3, 16) and toy_corpus.validation.source.lengths[chosen].min() >= 12
