@@ -22,7 +22,9 @@ _LAYERS = {"combiner": "input", "semantic": "embedding"}
 
 def sheet(measured: Measurements, title: str, height: float, note: str, width: float = WIDTH) -> Figure:
     """An empty figure whose foot names the run."""
-    return new_figure(title, height, width, f"{note}\nRun: {measured.description}", toy=measured.preset == "toy")
+    return new_figure(
+        title, height, width, f"{note}\nRun: {measured.description}", toy=measured.preset.startswith("toy")
+    )
 
 
 def split(figure: FigureBase, rows: int, columns: int = 1, **options: Any) -> list[SubFigure]:

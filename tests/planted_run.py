@@ -11,6 +11,7 @@ from experiments.study.study import Study
 from transformer.data.prepared import Prepared
 from transformer.data.sentences import END, PAD, RESERVED, START, Pairs, Sentences
 from transformer.data.treebanks import TaggedWord
+from transformer.model.positions import positional_encoding
 from transformer.training.run import COLUMNS, Run
 
 WIDTH, PERIOD = 12, 10
@@ -49,7 +50,9 @@ class PlantedModel:
         self.meaning = 0.1 * np.random.default_rng(1).normal(size=(64, WIDTH))
         self.meaning[len(RESERVED) : len(RESERVED) + len(TAGS), 3:6] += [_CENTRES[tag] for tag in TAGS]
         self.meaning[PAD, 6] = 50
-        self.encoder = self.decoder = SimpleNamespace(positional_vectors=helix, semantic=self.meaning.__getitem__)
+        self.encoder = self.decoder = SimpleNamespace(
+            positional_vectors=helix, semantic=self.meaning.__getitem__, encoding=positional_encoding(80, WIDTH)
+        )
 
     def hidden_states(self, source, target):
         return {
@@ -70,7 +73,7 @@ class PlantedRun:
     def __init__(self, weights="a", epochs=(0, 1), layers=1, strength=1.0):
         self.digest, self.epochs, self.strength, self.loads = weights, list(epochs), strength, 0
         self.config = SimpleNamespace(
-            preset="small", model=SimpleNamespace(layers=layers, d_model=WIDTH, max_length=32)
+            preset="small", model=SimpleNamespace(layers=layers, d_model=WIDTH, max_length=32, other_positions="")
         )
 
     def weights_digest(self):

@@ -21,12 +21,20 @@ class PositionalCombiner(keras.layers.Layer):
     """Takes `semantic` and `positional`, both (..., d_model), and returns the first layer's input in that shape.
 
     A subclass treats each token by itself. If its constructor takes `w` or `rate`, it is given the run's semantic
-    weight or dropout rate.
+    weight or dropout rate. If its `call` takes `index`, it is given each token's position, as integers (...).
     """
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         keras.saving.register_keras_serializable("double_helix")(cls)
+
+    def __call__(self, semantic: Tensor, *args: Any, index: Tensor = None, **kwargs: Any) -> Tensor:
+        """Passes `index` on to a `call` that asks for it. By default, every token is at position 0."""
+        if "index" in list(inspect.signature(self.call).parameters)[2:]:
+            kwargs["index"] = (
+                ops.zeros(ops.shape(semantic)[:-1], "int32") if index is None else ops.cast(index, "int32")
+            )
+        return super().__call__(semantic, *args, **kwargs)
 
     def call(self, semantic: Tensor, positional: Tensor, training: bool = False) -> Tensor:
         raise NotImplementedError
@@ -78,6 +86,16 @@ class LinearAddCombiner(LinearCombiner):
 
     def call(self, semantic: Tensor, positional: Tensor, training: bool = False) -> Tensor:
         return super().call(semantic, positional, training) + positional
+
+
+class ConcatCombiner(PositionalCombiner):
+    """[S ; P], each at half of its width, so that they share no dimension: a baseline that the paper doesn't have.
+
+    It keeps the first half of S, and every other column of P, which spans the same range of periods.
+    """
+
+    def call(self, semantic: Tensor, positional: Tensor, training: bool = False) -> Tensor:
+        return ops.concatenate([semantic[..., : semantic.shape[-1] // 2], positional[..., ::2]], axis=-1)
 
 
 def make_combiner(config: ModelConfig) -> PositionalCombiner:

@@ -10,10 +10,12 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from transformer.errors import HelixError
-from transformer.model.positions import MAX_POSITIONS
+from transformer.model.positions import MAX_POSITIONS, in_band, periods
 from transformer.storage import digest
 
-PRECISIONS = ("float32", "mixed_float16")
+PRECISIONS = ("float32", "mixed_float16", "mixed_bfloat16")
+POSITIONS = ("sines", "learned", "none", "shuffled", "rotary", "alibi")  # see docs/model.md
+_LATER = ("positions", "without_periods")  # settings that a run's record leaves out for the paper's sines
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ COMBINERS = {
     "weighted": BuiltIn("WeightedCombiner", takes_w=True),
     "linear-add": BuiltIn("LinearAddCombiner"),
     "linear": BuiltIn("LinearCombiner"),
+    "concat": BuiltIn("ConcatCombiner"),
 }
 
 
@@ -55,6 +58,8 @@ class ModelConfig:
     combiner: str = "linear-add"  # a built-in name, or module:Class
     w: float = 1.0  # the semantic weight, for a combiner that takes one
     max_length: int = 128  # tokens; longer sentences are cut
+    positions: str = "sines"  # one of POSITIONS
+    without_periods: tuple[float, float] | None = None  # the sines and cosines with periods in this band are zero
 
     def __post_init__(self) -> None:
         for name in ("layers", "d_model", "heads", "key_dim", "dff"):
@@ -72,12 +77,39 @@ class ModelConfig:
                 f"There is no combiner {self.combiner!r}. Choose from {', '.join(COMBINERS)}, "
                 "or give your own as module:Class."
             )
+        if self.positions not in POSITIONS:
+            raise HelixError(f"There are no positions {self.positions!r}. Choose from {', '.join(POSITIONS)}.")
+        if self.positions == "rotary" and self.key_dim % 2:
+            raise HelixError(f"key_dim is {self.key_dim}. Give an even number: rotary positions turn pairs of values.")
+        if self.without_periods is not None:
+            object.__setattr__(self, "without_periods", self._checked_band(self.without_periods))
+
+    def _checked_band(self, band: Any) -> tuple[float, float]:
+        if self.positions not in ("sines", "shuffled"):
+            raise HelixError(f"The positions {self.positions!r} give the combiner no sines. Leave out the periods.")
+        numbers = isinstance(band, list | tuple) and all(isinstance(end, int | float) for end in band)
+        if not (numbers and len(band) == 2 and 0 <= band[0] <= band[1] < 1e100):
+            raise HelixError(f"The periods to leave out are {band!r}. Give the shortest and the longest, as 25,100.")
+        if not in_band(self.d_model, band).any():
+            ladder = periods(self.d_model)
+            raise HelixError(
+                f"No sine has a period from {band[0]:g} to {band[1]:g}. Give a wider band: the {len(ladder)} periods "
+                f"run from {ladder[0]:.1f} to {ladder[-1]:,.0f} positions."
+            )
+        return float(band[0]), float(band[1])
+
+    @property
+    def other_positions(self) -> str:
+        """A label for how position is given, which is empty for the paper's sines."""
+        band = "without {:g} to {:g}".format(*self.without_periods) if self.without_periods else ""
+        return f"{self.positions} {band}".strip() if band or self.positions != "sines" else ""
 
     @property
     def method(self) -> str:
-        """The combiner and its w, as a label."""
+        """The combiner, its w and any other positions, as a label."""
         name = _kebab(self.combiner.rpartition(":")[2])
-        return f"{name}, w = {self.w:g}" if self.combiner == "weighted" or self.w != 1 else name
+        w = f"w = {self.w:g}" if self.combiner == "weighted" or self.w != 1 else ""
+        return ", ".join(filter(None, (name, w, self.other_positions)))
 
 
 @dataclass(frozen=True)
@@ -123,7 +155,10 @@ class RunConfig:
         return cls(values["preset"], values["seed"], model, training)
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        values = asdict(self)
+        if not self.model.other_positions:
+            values["model"] = {name: value for name, value in values["model"].items() if name not in _LATER}
+        return values
 
     def run_name(self, corpus_fingerprint: str) -> str:
         """Such as small-weighted-w0.3-seed0-1a2b3c4d. A new setting, left at its default, renames no run."""
@@ -134,4 +169,5 @@ class RunConfig:
             if getattr(part, setting.name) != setting.default
         }
         identity = digest([json.dumps(changed, sort_keys=True), corpus_fingerprint])[:8]
-        return f"{self.preset}-{self.model.method.replace(', w = ', '-w')}-seed{self.seed}-{identity}"
+        method = re.sub(",? ", "-", self.model.method.replace("w = ", "w"))
+        return f"{self.preset}-{method}-seed{self.seed}-{identity}"

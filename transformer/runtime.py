@@ -1,5 +1,6 @@
 """Start Keras's backend quietly, on the device and threads that were asked for."""
 
+import ctypes
 import importlib.metadata
 import logging
 import os
@@ -9,12 +10,15 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from transformer.errors import HelixError
 
 DEVICES = ("auto", "cpu", "gpu")
 _LIBRARIES = ("double-helix", "keras", "numpy", "tensorflow", "tensorflow-text", "jax")
+_CPU_INFO = Path("/proc/cpuinfo")
+_BFLOAT16_FLAGS = {"avx512_bf16", "amx_bf16", "bf16"}  # the last is Arm's
 _started: dict[str, Any] = {}
 
 
@@ -44,18 +48,32 @@ def start() -> None:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or JAX takes 75% of a GPU that jobs may share
     try:
         with _quiet():
-            gpu = _first_gpu()
+            gpu, capability = _first_gpu()
     except ModuleNotFoundError as error:
         raise HelixError(
             f"Keras can't start, since {error.name} is not installed. Install the project's requirements, or set "
             "KERAS_BACKEND to the backend that you have, tensorflow or jax."
         ) from None
-    _started.update(gpu=gpu, threads=int(os.environ.get("TF_NUM_INTRAOP_THREADS") or cores()))
+    _started.update(gpu=gpu, capability=capability, threads=int(os.environ.get("TF_NUM_INTRAOP_THREADS") or cores()))
 
 
 def on_gpu() -> bool:
     start()
     return bool(_started["gpu"])
+
+
+def native_precisions() -> list[str]:
+    """Those in which the device multiplies matrices with instructions of its own. Others are emulated, and slow."""
+    if on_gpu():
+        return ["float32", "mixed_float16", *["mixed_bfloat16"] * (_started["capability"] >= 8)]  # 8 is the A100's
+    flags = _CPU_INFO.read_text().split() if _CPU_INFO.exists() else []
+    return ["float32", *["mixed_bfloat16"] * bool(_BFLOAT16_FLAGS.intersection(flags))]
+
+
+def release_memory() -> None:
+    """Give the system back what has been freed. glibc keeps it, and tracing a step alone leaves over 100 MB."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def environment() -> dict[str, Any]:
@@ -86,14 +104,17 @@ def precision(policy: str) -> Iterator[None]:
         keras.config.set_dtype_policy(before)
 
 
-def _first_gpu() -> str | None:
+def _first_gpu() -> tuple[str | None, int]:
+    """Its name, and the major number of its compute capability."""
     import keras
 
     backend = keras.backend.backend()
     if backend == "jax":
         import jax
 
-        return next((device.device_kind for device in jax.devices() if device.platform == "gpu"), None)
+        gpus = [device for device in jax.devices() if device.platform == "gpu"]
+        major = str(getattr(gpus[0], "compute_capability", "")).partition(".")[0] if gpus else ""
+        return gpus[0].device_kind if gpus else None, int(major) if major.isdecimal() else 0
     if backend != "tensorflow":
         raise HelixError(f"Keras's backend is {backend}. Set KERAS_BACKEND to tensorflow or jax.")
     import tensorflow as tf
@@ -101,7 +122,10 @@ def _first_gpu() -> str | None:
     tf.get_logger().handlers[:] = filter(None, [logging.lastResort])  # it follows sys.stderr, which each job replaces
     tf.get_logger().addFilter(lambda record: "retracing" not in record.getMessage())  # each run traces its own step
     gpus = tf.config.list_physical_devices("GPU")
-    return tf.config.experimental.get_device_details(gpus[0]).get("device_name", "unnamed") if gpus else None
+    if not gpus:
+        return None, 0
+    details = tf.config.experimental.get_device_details(gpus[0])
+    return details.get("device_name", "unnamed"), details.get("compute_capability", (0,))[0]
 
 
 def no_gpu_error() -> HelixError:

@@ -3,7 +3,11 @@
 Padding masks are passed by hand, because Keras 3 drops those that the tutorial leaves to it.
 """
 
+from collections.abc import Iterator, Sequence
+from typing import Any
+
 import keras
+import numpy as np
 from keras import layers, ops
 
 from transformer.combiners import Tensor
@@ -72,5 +76,20 @@ def compiled_stock_model(config: RunConfig, source_vocabulary: int, target_vocab
     model = stock_model(config.model, source_vocabulary, target_vocabulary)
     rate = WarmUp(config.training.peak_rate, config.training.warmup_steps)
     adam = keras.optimizers.Adam(rate, beta_1=0.9, beta_2=0.98, epsilon=1e-9)
-    model.compile(adam, real_loss, metrics=[real_accuracy], jit_compile=False)  # XLA would compile each new length
+    xla = keras.backend.backend() == "jax"  # it compiles each new length, but JAX has no other fast way
+    model.compile(adam, real_loss, metrics=[real_accuracy], jit_compile=xla)
     return model
+
+
+def dataset(padded: Sequence[tuple[np.ndarray, ...]]) -> Any:
+    """The batches of `batches.pad`, for `fit`."""
+
+    def each() -> Iterator[Any]:
+        return (((source, target), labels) for source, target, labels in padded)
+
+    if keras.backend.backend() == "jax":
+        return each()
+    import tensorflow as tf
+
+    ids = tf.TensorSpec((None, None), tf.int32)
+    return tf.data.Dataset.from_generator(each, output_signature=((ids, ids), ids)).prefetch(2)

@@ -1,51 +1,65 @@
-"""The benchmarks' results as Markdown tables. A mean is followed by the range over the rounds."""
+"""The benchmarks' results as one Markdown table. A mean is followed by the range over the rounds."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
 from experiments.bench.decoding import ROUNDS, SENTENCES, DecodingTimings
-from experiments.bench.training import SIDES, Timings
+from experiments.bench.training import TUTORIAL, Timings
+
+_HEADER = ["Task", "Way", "Device", "Milliseconds", "Times as fast", "Tokens a second", "Peak GB", "Share of the limit"]
+_Part = tuple[list[list[str]], str]  # rows, and a sentence for below the table
 
 
-def training(timings: Timings) -> str:
-    seconds, peaks = timings.seconds, timings.peak_bytes
-    limit = timings.operations / timings.product_rate
-    rows = [
-        ["seconds a step", *(_spread(seconds[side]) for side in SIDES), _speedup(seconds)],
-        ["tokens a second", *(f"{timings.tokens / seconds[side].mean():,.0f}" for side in SIDES), ""],
-        [
-            "peak memory, GB",
-            *(f"{peaks[side] / 1e9:.2f}" for side in SIDES),
-            f"{peaks['ours'] / peaks['tutorial']:.2f}",
-        ],
-        ["share of the limit", *(f"{limit / seconds[side].mean():.0%}" for side in SIDES), ""],
-    ]
-    return (
-        f"{_table('training', rows)}\n{len(seconds['ours'])} rounds. The limit is {limit:.3g} s a step: "
-        f"{timings.operations / 1e9:.3g} GFLOP of matrix products, at the best rate measured, "
+def training(timings: Timings, device: str) -> _Part:
+    limit, rows = timings.operations / timings.product_rate, []
+    for side, seconds in timings.seconds.items():
+        way = "the tutorial's, float32" if side == TUTORIAL else f"ours, {side}"
+        ratio = "" if side == TUTORIAL else _speedup(timings.seconds[TUTORIAL], seconds)
+        rate, peak = f"{timings.tokens / seconds.mean():,.0f}", f"{timings.peak_bytes[side] / 1e9:.2f}"
+        rows.append(
+            ["a training step", way, device, _spread(seconds), ratio, rate, peak, f"{limit / seconds.mean():.0%}"]
+        )
+    return rows, (
+        f"Training: {len(timings.seconds[TUTORIAL])} rounds. The limit is {_milliseconds(limit)} ms a step: "
+        f"{timings.operations / 1e9:.3g} GFLOP of matrix products, at the best rate measured in float32, "
         f"{timings.product_rate / 1e9:.0f} GFLOP/s."
     )
 
 
-def decoding(timings: DecodingTimings) -> str:
-    seconds = timings.seconds
-    row = ["seconds a sentence", *(_spread(seconds[side]) for side in SIDES), _speedup(seconds)]
-    return (
-        f"{_table('decoding', [row])}\n{ROUNDS} rounds of {SENTENCES} test sentences, with {timings.weights}. "
+def host(seconds: Mapping[str, np.ndarray], device: str) -> _Part:
+    rows = [
+        ["the host's part of a step", f"ours, {backend}", device, _spread(each)] for backend, each in seconds.items()
+    ]
+    return rows, "The host's part: a GPU's loop, with the model's arithmetic taken away."
+
+
+def decoding(timings: DecodingTimings, device: str) -> _Part:
+    tutorial, ours = timings.seconds["tutorial"], timings.seconds["ours"]
+    rows = [
+        ["decoding a sentence", "the tutorial's, float32", device, _spread(tutorial)],
+        ["decoding a sentence", "ours, float32", device, _spread(ours), _speedup(tutorial, ours)],
+    ]
+    return rows, (
+        f"Decoding: {ROUNDS} rounds of {SENTENCES} test sentences, with {timings.weights}. "
         f"Both sides wrote the same tokens for {timings.same} of {ROUNDS * SENTENCES}."
     )
 
 
-def _spread(values: np.ndarray) -> str:
-    return f"{values.mean():.3g} ({values.min():.3g} to {values.max():.3g})"
+def table(parts: list[_Part]) -> str:
+    rows = [row + [""] * (len(_HEADER) - len(row)) for part, _ in parts for row in part]
+    lines = [f"| {' | '.join(line)} |" for line in (_HEADER, ["---"] * len(_HEADER), *rows)]
+    return "\n".join([*lines, "", *(f"- {note}" for _, note in parts)])
 
 
-def _speedup(seconds: dict[str, np.ndarray]) -> str:
-    ratios = seconds["tutorial"] / seconds["ours"]
-    mean = seconds["tutorial"].sum() / seconds["ours"].sum()
-    return f"{mean:.1f} times as fast ({ratios.min():.1f} to {ratios.max():.1f})"
+def _milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.0f}" if seconds >= 0.1 else f"{1000 * seconds:.3g}"
 
 
-def _table(title: str, rows: list[list[str]]) -> str:
-    lines = [[title, "the tutorial's way", "ours", "ratio"], ["---"] * 4, *rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n" + "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in lines)
+def _spread(seconds: np.ndarray) -> str:
+    return f"{_milliseconds(seconds.mean())} ({_milliseconds(seconds.min())} to {_milliseconds(seconds.max())})"
+
+
+def _speedup(tutorial: np.ndarray, ours: np.ndarray) -> str:
+    ratios = tutorial / ours
+    return f"{tutorial.sum() / ours.sum():.1f} ({ratios.min():.1f} to {ratios.max():.1f})"

@@ -5,10 +5,10 @@ import multiprocessing
 import resource
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,7 @@ from transformer.data.prepared import Prepared
 from transformer.data.sentences import Pairs
 from transformer.progress import progress
 
-SIDES = ("tutorial", "ours")
+TUTORIAL = "tutorial"  # a side; each of the others is ours, and is named after its precision
 _Timer = Callable[[list[np.ndarray]], float]  # trains on these batches, and returns the seconds
 
 
@@ -30,22 +30,23 @@ class Timings:
     peak_bytes: dict[str, int]
     tokens: float  # a step's real ones, source and target
     operations: float  # a step's, from `step_operations`
-    product_rate: float  # the machine's best, in operations a second
+    product_rate: float  # the machine's best in float32, in operations a second
 
 
-def time_training(config: RunConfig, prepared: Prepared, rounds: int, steps: int) -> Timings:
-    """The first round warms both sides up, and is not counted."""
+def time_training(config: RunConfig, prepared: Prepared, rounds: int, steps: int, precisions: Sequence[str]) -> Timings:
+    """The first round warms the sides up, and is not counted."""
     warm_up, timed = _sample(config, prepared.train, rounds, steps)
-    seconds: dict[str, list[float]] = {side: [] for side in SIDES}
+    sides = [TUTORIAL, *precisions]
+    seconds: dict[str, list[float]] = {side: [] for side in sides}
     rates = []
     with ExitStack() as stack:
         spawn = multiprocessing.get_context("spawn")
-        pools = {side: stack.enter_context(ProcessPoolExecutor(1, spawn)) for side in SIDES}
+        pools = {side: stack.enter_context(ProcessPoolExecutor(1, spawn)) for side in sides}
         for number, chunk in enumerate(progress([warm_up, *timed], "Timing", unit="round")):
-            for side in SIDES[:: -1 if number % 2 else 1]:
+            for side in sides[:: -1 if number % 2 else 1]:
                 seconds[side].append(pools[side].submit(_time, side, config, prepared.folder, chunk).result() / steps)
-            rates.append(pools["ours"].submit(_product_rate).result())
-        peaks = {side: pools[side].submit(_peak_bytes).result() for side in SIDES}
+            rates.append(pools[sides[-1]].submit(_product_rate).result())
+        peaks = {side: pools[side].submit(_peak_bytes).result() for side in sides}
     lengths = [_lengths(prepared.train, indices, config.model.max_length) for indices in np.concatenate(timed)]
     vocabulary = len(prepared.target_vocabulary)
     return Timings(
@@ -92,7 +93,10 @@ def _lengths(pairs: Pairs, indices: np.ndarray, max_length: int) -> tuple[np.nda
 
 
 def _time(side: str, config: RunConfig, folder: Path, chunk: np.ndarray) -> float:
-    return _timer(side, config, folder)(list(chunk))
+    timer = _timer(side, config, folder)
+    if runtime.on_gpu() or runtime.environment()["backend"] == "jax":
+        timer(list(chunk))  # XLA compiles each new shape, which is held against neither side
+    return timer(list(chunk))
 
 
 @functools.cache
@@ -100,20 +104,22 @@ def _timer(side: str, config: RunConfig, folder: Path) -> _Timer:
     runtime.start()
     prepared = Prepared.open(folder)
     sizes = len(prepared.source_vocabulary), len(prepared.target_vocabulary)
-    return (_ours if side == "ours" else _tutorial)(config, prepared.train, sizes)
+    if side == TUTORIAL:
+        return _tutorial(config, prepared.train, sizes)
+    return _ours(replace(config, training=replace(config.training, precision=side)), prepared.train, sizes)
 
 
 def _ours(config: RunConfig, pairs: Pairs, sizes: tuple[int, int]) -> _Timer:
-    from transformer.fast.optimizer import make_optimizer
     from transformer.fast.transformer import FastTransformer
     from transformer.training.steps import Steps
 
-    steps = Steps(FastTransformer(config.model, *sizes), make_optimizer(config.training), runtime.on_gpu())
+    with runtime.precision(config.training.precision):
+        model = FastTransformer(config.model, *sizes, aligned=runtime.on_gpu())
+    steps = Steps(model, config.training, runtime.on_gpu())
 
     def timer(chunk: list[np.ndarray]) -> float:
         start = time.perf_counter()
-        for indices in chunk:
-            steps.train(steps.pack(pairs, indices))
+        steps.train(steps.packed(pairs, chunk))
         return time.perf_counter() - start
 
     return timer
@@ -121,25 +127,20 @@ def _ours(config: RunConfig, pairs: Pairs, sizes: tuple[int, int]) -> _Timer:
 
 def _tutorial(config: RunConfig, pairs: Pairs, sizes: tuple[int, int]) -> _Timer:
     import keras
-    import tensorflow as tf
 
-    from experiments.bench.baseline import compiled_stock_model
+    from experiments.bench.baseline import compiled_stock_model, dataset
 
-    model, ids = compiled_stock_model(config, *sizes), tf.TensorSpec((None, None), tf.int32)
+    model = compiled_stock_model(config, *sizes)
 
     def timer(chunk: list[np.ndarray]) -> float:
         padded = [batches.pad(pairs, indices, config.model.max_length) for indices in chunk]
-        dataset = tf.data.Dataset.from_generator(
-            lambda: (((source, target), labels) for source, target, labels in padded),
-            output_signature=((ids, ids), ids),
-        )
         clock = []  # from the first step to the last: starting and ending `fit` are not held against it
 
         def stamp(number: int, logs: object) -> None:
             clock.append(time.perf_counter())
 
         stamps = keras.callbacks.LambdaCallback(on_train_batch_begin=stamp, on_epoch_end=stamp)
-        model.fit(dataset.prefetch(2), steps_per_epoch=len(padded), verbose=0, callbacks=[stamps], shuffle=False)
+        model.fit(dataset(padded), steps_per_epoch=len(padded), verbose=0, callbacks=[stamps], shuffle=False)
         return clock[-1] - clock[0]
 
     return timer

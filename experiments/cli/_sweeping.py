@@ -1,7 +1,6 @@
 """What `sweep-w` and `compare` share: their options, and the way from configs to a figure and a table."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,28 +19,15 @@ from transformer.data.prepared import Prepared
 from transformer.errors import HelixError
 from transformer.progress import say
 
-
-class Numbers(click.ParamType):
-    """A list, with commas or spaces."""
-
-    name = "list"
-
-    def __init__(self, kind: Callable[[str], Any], example: str) -> None:
-        self.kind, self.example = kind, example
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> list[Any]:
-        with suppress(ValueError):
-            if numbers := [self.kind(part) for part in value.replace(",", " ").split()]:
-                return numbers
-        raise click.BadParameter(f"{value!r} is not a list such as {self.example}.", ctx, param)
-
-
 _SHARED = (
     options.preset,
-    click.option("--seeds", type=Numbers(int, "0,1,2"), default="0", help="Such as 0,1,2. Each trains every method."),
+    click.option(
+        "--seeds", type=options.Numbers(int, "0,1,2"), default="0", help="Such as 0,1,2. Each trains every method."
+    ),
     options.epochs,
     options.max_steps,
     options.precision,
+    options.settings,
     options.corpus,
     options.runs,
     options.out,

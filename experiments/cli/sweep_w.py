@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from experiments.cli._sweeping import Numbers, shared_options, train_and_draw
+from experiments.cli._options import Numbers
+from experiments.cli._sweeping import shared_options, train_and_draw
 from experiments.study.sweeps import W_GRID, sweep_configs
 
 

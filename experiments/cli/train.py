@@ -25,6 +25,7 @@ from transformer.training.run import stored_fingerprints
 @options.epochs
 @options.max_steps
 @options.precision
+@options.settings
 @options.corpus
 @options.runs
 @options.device

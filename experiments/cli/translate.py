@@ -58,7 +58,7 @@ def command(
             raise HelixError(f"The input has no words, so {attention} is not drawn. Give a sentence.")
         if worded > MAX_DRAWN:
             say(f"{attention} shows the first {MAX_DRAWN} of the {worded:,} sentences.")
-        save_attention(drawn, chosen.description, chosen.config.preset == "toy", attention)
+        save_attention(drawn, chosen.description, chosen.config.preset.startswith("toy"), attention)
 
 
 def _input(sentences: tuple[str, ...], file: Path | None) -> Iterable[list[str]]:

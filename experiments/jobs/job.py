@@ -94,14 +94,14 @@ class _Stopwatch:
 
     def __init__(self, job: Job) -> None:
         self.job, self.began = job, time.monotonic()
-        self.setup, self.last, self.reported = 0.0, 0.0, 0.0
+        self.setup, self.last, self.reported, self.step = 0.0, 0.0, 0.0, 0
         self.seconds: deque[float] = deque(maxlen=200)
 
     def __call__(self, step: int, steps: int) -> None:
         now = time.monotonic()
         if self.setup:
-            self.seconds.append(now - self.last)
-        self.setup, self.last = self.setup or now - self.began, now
+            self.seconds.append((now - self.last) / (step - self.step))
+        self.setup, self.last, self.step = self.setup or now - self.began, now, step
         if now - self.reported >= _REPORT_SECONDS or step == steps:
             known = len(self.seconds) >= _ENOUGH_STEPS or sum(self.seconds) >= _ENOUGH_SECONDS or step == steps
             pace = statistics.median(self.seconds) if known and self.seconds else 0.0

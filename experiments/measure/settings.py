@@ -18,7 +18,7 @@ class Settings:
 
     @classmethod
     def for_preset(cls, preset: str) -> "Settings":
-        if preset != "toy":
+        if not preset.startswith("toy"):
             return cls()
         return cls(
             sentences=300,

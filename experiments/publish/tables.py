@@ -15,7 +15,7 @@ from experiments.claims import Claim, answers, glossary, short_table
 from experiments.markdown import table
 from experiments.measure.parts.interventions import INTERVENTIONS, Effect, Interventions
 from experiments.publish import shipping
-from experiments.study.presets import PRESETS
+from experiments.study.presets import PRESETS, base_preset
 from experiments.study.study import Study
 from transformer import storage
 from transformer.training.run import Run
@@ -132,13 +132,20 @@ def _losses(study: Study) -> str:
 
 def _command(run: Run) -> str:
     """It trains this run again, given the seed and the corpus."""
-    model, training, preset = run.config.model, run.config.training, run.config.preset
+    model, preset = run.config.model, base_preset(run.config.preset)
     words = [f"helix train --preset {preset} --combiner {model.combiner}"]
     if model.combiner == "weighted" or model.w != 1:
         words.append(f"--w {model.w:g}")
-    for name, usual in asdict(PRESETS[preset].training).items():
-        if (value := asdict(training)[name]) != usual:
-            words.append(f"--{name.replace('_', '-')} {value}")
+    usual = (
+        asdict(PRESETS[preset].model) | asdict(PRESETS[preset].training) | {"combiner": model.combiner, "w": model.w}
+    )
+    if (model.d_model, model.heads) != (usual["d_model"], usual["heads"]):
+        usual["key_dim"] = None  # it would follow them
+    for name, value in (asdict(model) | asdict(run.config.training)).items():
+        if value != usual[name]:
+            words.append(
+                f"--{name.replace('_', '-')} {','.join(map(str, value)) if isinstance(value, tuple) else value}"
+            )
     return " ".join(words)
 
 

@@ -97,14 +97,20 @@ def _w(method: Method) -> float:
 
 
 def families(runs: Sequence[Run]) -> list[Family]:
-    """Of finished runs on one corpus. The largest preset comes first, then the longest trained, then the most runs."""
+    """Of finished runs on one corpus, in order: the largest preset, sines, the longest trained, the most runs."""
     groups: dict[object, list[Run]] = {}
     for run in sorted(runs, key=lambda run: run.config.seed):
         shared = replace(run.config, seed=0, model=replace(run.config.model, combiner="add", w=1))
         groups.setdefault((shared, _platform(run)), []).append(run)
 
-    def place(group: list[Run]) -> tuple[int, int, int]:
-        return size_rank(group[0].config.preset), -group[0].history()[-1]["step"], -len(group)
+    def place(group: list[Run]) -> tuple[int, bool, int, int]:
+        config = group[0].config
+        return (
+            size_rank(config.preset),
+            bool(config.model.other_positions),
+            -group[0].history()[-1]["step"],
+            -len(group),
+        )
 
     return [_family(group) for group in sorted(groups.values(), key=place)]
 
@@ -122,6 +128,6 @@ def _family(runs: list[Run]) -> Family:
     models = sorted({run.config.model for run in runs}, key=place)
     methods = [Method(model, {run.config.seed: run for run in runs if run.config.model == model}) for model in models]
     config = runs[0].config
-    how = config.training.precision, _platform(runs[0])
-    unusual = (part for part in how if part not in ("float32", _USUAL_PLATFORM))
+    how = config.model.other_positions, config.training.precision, _platform(runs[0])
+    unusual = (part for part in how if part not in ("", "float32", _USUAL_PLATFORM))
     return Family(config.preset, ", ".join([f"preset {config.preset}", runs[0].extent, *unusual]), methods)

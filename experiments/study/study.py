@@ -59,7 +59,8 @@ class Study:
         return self.measurements.get(self.lead.name)
 
 
-def rank(run: Run) -> tuple[int, bool, int, int]:
-    """Largest preset, linear-add, longest trained, lowest seed. It is fixed, so no run is picked for its results."""
+def rank(run: Run) -> tuple[int, bool, bool, int, int]:
+    """Largest preset, sines, linear-add, longest trained, lowest seed. No run is picked for its results."""
     config = run.config
-    return size_rank(config.preset), config.model.combiner != "linear-add", -run.history()[-1]["step"], config.seed
+    unlike_the_paper = bool(config.model.other_positions), config.model.combiner != "linear-add"
+    return size_rank(config.preset), *unlike_the_paper, -run.history()[-1]["step"], config.seed

@@ -33,7 +33,7 @@ def answers(study: Study, claims: Claims) -> Plate:
     if not claims:
         raise TooLittleData("The claims were not judged.")
     measured, found = lead_of(study), worded(list(claims.values()))
-    figure = new_figure("", 6.9, 9, f"Curves and words: {measured.description}", toy=measured.preset == "toy")
+    figure = new_figure("", 6.9, 9, f"Curves and words: {measured.description}", toy=measured.preset.startswith("toy"))
     panels = (
         lambda part: _curves(part, measured, measured.stages.encoder_output),
         lambda part: _curves(part, measured, measured.stages.mid_decoder),

@@ -24,7 +24,7 @@ def side_by_side(study: Study, _: Claims) -> Plate:
         raise TooLittleData("It needs two measured runs. `helix compare --geometry` measures them.")
     stages = [stage for side in SIDES for stage in lead.stages.of(side)]
     size, note = (2.5 * len(runs) + 1.2, 1.7 * len(stages) + 1), f"{_NOTE}\nRuns: {study.lead_family.description}"
-    figure = new_figure("Each run's curve at each layer", *size, note, toy=lead.preset == "toy")
+    figure = new_figure("Each run's curve at each layer", *size, note, toy=lead.preset.startswith("toy"))
     numbers: dict[str, dict[str, Any]] = {}
     findings: list[str] = []
     for row, each in zip(split(figure, len(runs)), runs, strict=True):

@@ -111,7 +111,7 @@ def plate(
     draw: Callable[[FigureBase, Family], tuple[Mapping[str, Any], str]],
 ) -> Plate:
     """A part for each family, given with the methods that are drawn and its height in inches."""
-    heights, toy = [height for _, _, height in shown], any(family.preset == "toy" for family, _, _ in shown)
+    heights, toy = [height for _, _, height in shown], any(family.preset.startswith("toy") for family, _, _ in shown)
     figure, numbers, findings = new_figure(title, 0.9 + sum(heights), note=note, toy=toy), {}, []
     for part, (family, _, _) in zip(split(figure, len(shown), height_ratios=heights), shown, strict=True):
         heading(part, described(family))

@@ -33,7 +33,7 @@ def write_report(study: Study, claims: Sequence[Claim], drawn: Sequence[Drawn], 
     page = environment.get_template("report.html").render(
         paper=answers,
         answers=answers.answers(claims),
-        toy=study.lead.config.preset == "toy",
+        toy=study.lead.config.preset.startswith("toy"),
         provenance=provenance,
         claims=claims,
         explorer=explorer(study),

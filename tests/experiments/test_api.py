@@ -38,7 +38,7 @@ def test_the_examples_in_the_docs_run(toy_run, tmp_path, monkeypatch):
     for combiner in ("add", "linear-add"):  # stand-ins, so that only one run is trained
         config = preset_config("toy", combiner, epochs=2)
         run = replace(toy_run, config=config, folder=Path("runs", config.run_name(toy_run.fingerprint)))
-        shutil.copytree(toy_run.folder, run.folder, ignore=shutil.ignore_patterns("epochs"))
+        shutil.copytree(toy_run.folder, run.folder, ignore=shutil.ignore_patterns("epochs", "combiner.json"))
         storage.write_arrays(run.weights_path(), weights.to_arrays(weights.named_weights(run.untrained_model(False))))
         run.save_record()
         run.save_history(toy_run.history()[:2])

@@ -13,6 +13,8 @@ def test_each_combiner_computes_its_formula():
     semantic, positional = np.random.default_rng(0).normal(size=(2, 5, 4)).astype(np.float32)
     np.testing.assert_allclose(combiners.AddCombiner()(semantic, positional), semantic + positional)
     np.testing.assert_allclose(combiners.WeightedCombiner(0.5)(semantic, positional), semantic / 2 + positional)
+    joined = np.c_[semantic[:, :2], positional[:, [0, 2]]]
+    np.testing.assert_array_equal(combiners.ConcatCombiner()(semantic, positional), joined)
     for combiner, added in ((combiners.LinearCombiner(), 0), (combiners.LinearAddCombiner(), positional)):
         output = combiner(semantic, positional)
         expected = np.hstack([semantic, positional]) @ combiner.linear.kernel.numpy() + added

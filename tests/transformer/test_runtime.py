@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from transformer import runtime
+
 # PrintV2 writes to the log of TensorFlow's C++ code, which XLA shares.
 SCRIPT = """
 from transformer import runtime
@@ -23,3 +25,19 @@ def test_the_backends_errors_show_where_there_may_be_a_gpu(driver, shown, tmp_pa
     environment.pop("TF_CPP_MIN_LOG_LEVEL", None)
     ended = subprocess.run([sys.executable, "-c", SCRIPT], env=environment, capture_output=True, text=True, check=True)
     assert [line.rpartition("] ")[2] for line in ended.stderr.strip().splitlines()] == shown
+
+
+@pytest.mark.parametrize(
+    ("gpu", "capability", "flags", "expected"),
+    [
+        (None, 0, "flags : avx2 fma", []),
+        (None, 0, "flags : avx2 avx512_bf16 fma", ["mixed_bfloat16"]),
+        ("V100", 7, "flags : amx_bf16", ["mixed_float16"]),
+        ("A100", 8, "", ["mixed_float16", "mixed_bfloat16"]),
+    ],
+)
+def test_a_device_has_the_precisions_that_it_lists(gpu, capability, flags, expected, tmp_path, monkeypatch):
+    (tmp_path / "cpuinfo").write_text(flags)
+    monkeypatch.setattr(runtime, "_CPU_INFO", tmp_path / "cpuinfo")
+    monkeypatch.setattr(runtime, "_started", {"gpu": gpu, "capability": capability})
+    assert runtime.native_precisions() == ["float32", *expected]

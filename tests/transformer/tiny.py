@@ -19,8 +19,8 @@ def tiny(seed=0, **changes):
     return Transformer(replace(TINY, **changes), 20, 20, seed)
 
 
-def tiny_fast(seed=0, fold=None, **changes):
-    return FastTransformer(replace(TINY, **changes), 20, 20, seed, fold)
+def tiny_fast(seed=0, fold=None, aligned=False, **changes):
+    return FastTransformer(replace(TINY, **changes), 20, 20, seed, fold, aligned)
 
 
 def logits(model, source=SOURCE, target=TARGET, **options):

@@ -13,6 +13,7 @@ from keras import ops
 
 from transformer.combiners import Tensor
 from transformer.model.attention import Attention, Projection, Watch
+from transformer.model.relative import rotated
 
 
 class Folded(NamedTuple):
@@ -38,17 +39,24 @@ class PackedAttention(Attention):
         self, x: Tensor, memory: Tensor, visible: Sequence[Tensor], training: bool, watch: Watch | None
     ) -> Tensor:
         if isinstance(memory, FoldedMemory):
-            return self._attend_folded(x, memory, visible, training, watch)
+            if not self.rotary:
+                return self._attend_folded(x, memory, visible, training, watch)
+            memory = ops.reshape(memory.states[..., :-1], (-1, self.d_model))  # a rotation lies between Wq and Wk
         queries = _blocks(self.query(x) * self.key_dim**-0.5, visible, axis=1)
         keys, values = (_blocks(projection(memory), visible, axis=2) for projection in (self.key, self.value))
         mixed = []
         for mask, *block in zip(visible, queries, keys, values, strict=True):
-            rows = ops.shape(mask)[0]
-            query, key, value = (_swap(ops.reshape(part, (rows, -1, self.heads, self.key_dim))) for part in block)
-            weights = self.softmax(_dot_products(query, key), ops.expand_dims(mask, 1))
+            rows, _, slots = ops.shape(mask)
+            query, key, value = (ops.reshape(part, (rows, -1, self.heads, self.key_dim)) for part in block)
+            if self.rotary:
+                query, key = rotated(query, slots), rotated(key, slots)
+            scores = _dot_products(_swap(query), _swap(key))
+            if self.alibi:
+                scores += self.distance_bias(mask)
+            weights = self.softmax(scores, ops.expand_dims(mask, 1))
             if watch:
                 watch(weights)
-            heads = ops.matmul(self.dropout(weights, training=training), value)
+            heads = ops.matmul(self.dropout(weights, training=training), _swap(value))
             mixed.append(ops.reshape(_swap(heads), (-1, self.heads * self.key_dim)))
         return self.output_(ops.concatenate(mixed))
 
@@ -62,19 +70,29 @@ class PackedAttention(Attention):
         self, x: Tensor, memory: FoldedMemory, visible: Sequence[Tensor], training: bool, watch: Watch | None
     ) -> Tensor:
         """All heads read the same memory, so a token's heads are just more queries of one product."""
-        (query_key, value_output), width, mixed = memory.weights, self.d_model + 1, []
+        (query_key, value_output), mixed = memory.weights, []
         for mask, block, keys in zip(
             visible, _blocks(with_one(x), visible, 1), _blocks(memory.states, visible, 2), strict=True
         ):
-            rows, length, slots = ops.shape(mask)
-            keys = ops.reshape(keys, (rows, slots, width))
-            scores = _dot_products(ops.reshape(ops.matmul(block, query_key), (rows, -1, width)), keys)
-            weights = self.softmax(ops.reshape(scores, (rows, length, self.heads, slots)), ops.expand_dims(mask, 2))
-            if watch:
-                watch(_swap(weights))
-            heads = ops.matmul(ops.reshape(self.dropout(weights, training=training), (rows, -1, slots)), keys)
-            mixed.append(ops.matmul(ops.reshape(heads, (-1, self.heads * width)), value_output))
+            heads, _ = self._mix(ops.matmul(block, query_key), keys, mask, training, watch)
+            mixed.append(ops.matmul(heads, value_output))
         return ops.add(ops.concatenate(mixed), self.output_.bias)
+
+    def _mix(
+        self, queries: Tensor, keys: Tensor, mask: Tensor, training: bool, watch: Watch | None
+    ) -> tuple[Tensor, Tensor]:
+        """For a block's folded queries, (tokens, heads × width): each head's mix of the keys, and its weights."""
+        (rows, length, slots), width = ops.shape(mask), keys.shape[-1]
+        keys = ops.reshape(keys, (rows, slots, width))
+        scores = _dot_products(ops.reshape(queries, (rows, -1, width)), keys)
+        scores = ops.reshape(scores, (rows, length, self.heads, slots))
+        if self.alibi:
+            scores += ops.transpose(self.distance_bias(mask), (1, 0, 2))
+        weights = self.softmax(scores, ops.expand_dims(mask, 2))
+        if watch:
+            watch(_swap(weights))
+        weights = ops.reshape(self.dropout(weights, training=training), (rows, -1, slots))
+        return ops.reshape(ops.matmul(weights, keys), (-1, self.heads * width)), weights
 
 
 class FoldedAttention(PackedAttention):
@@ -83,9 +101,34 @@ class FoldedAttention(PackedAttention):
     def attend(
         self, x: Tensor, memory: Tensor, visible: Sequence[Tensor], training: bool, watch: Watch | None
     ) -> Tensor:
-        if not isinstance(memory, FoldedMemory):
+        if not (self.rotary or isinstance(memory, FoldedMemory)):
             memory = FoldedMemory(self.folded(), with_one(memory))
-        return self._attend_folded(x, memory, visible, training, watch)
+        return super().attend(x, memory, visible, training, watch)
+
+
+class AlignedAttention(PackedAttention):
+    """Folded, with the biases kept apart, so that no product is d_model + 1 wide. It is slower on a CPU.
+
+    A GPU's tensor cores want multiples of 8. The key's bias adds the same to all of a query's scores, and drops out.
+    """
+
+    def attend(
+        self, x: Tensor, memory: Tensor, visible: Sequence[Tensor], training: bool, watch: Watch | None
+    ) -> Tensor:
+        if self.rotary or isinstance(memory, FoldedMemory):
+            return super().attend(x, memory, visible, training, watch)
+        key, output = ops.multiply(self.key.kernel, self.key_dim**-0.5), self.output_.kernel
+        query_key = ops.reshape(ops.einsum("dhk,ehk->dhe", self.query.kernel, key), (self.d_model, -1))
+        query_bias = ops.reshape(ops.transpose(ops.sum(ops.multiply(self.query.bias, key), 2)), (-1,))
+        value_output = ops.reshape(ops.einsum("dhk,hke->hde", self.value.kernel, output), (-1, self.d_model))
+        value_bias = ops.sum(ops.multiply(ops.expand_dims(self.value.bias, 2), output), 1)  # (heads, d_model)
+        mixed = []
+        for mask, block, keys in zip(visible, _blocks(x, visible, 1), _blocks(memory, visible, 2), strict=True):
+            queries = ops.matmul(block, query_key) + query_bias
+            heads, weights = self._mix(queries, keys, mask, training, watch)
+            sums = ops.reshape(ops.sum(weights, axis=-1), (-1, self.heads))  # dropout moves them off 1
+            mixed.append(ops.matmul(heads, value_output) + ops.matmul(sums, value_bias))
+        return ops.add(ops.concatenate(mixed), self.output_.bias)
 
 
 def with_one(x: Tensor) -> Tensor:

@@ -13,12 +13,24 @@ from transformer.fast.transformer import FastTransformer
 
 def score(model: FastTransformer, batch: Batch, training: bool = False) -> tuple[Tensor, Tensor]:
     """The mean cross-entropy over the real labels, and the sums (cross-entropy, right guesses, real labels)."""
-    inputs = with_one(model.packed_states(batch, training))
-    weights = ops.concatenate([model.output_.kernel, ops.expand_dims(model.output_.bias, 0)])
-    losses, right = _cross_entropy(inputs, ops.cast(weights, inputs.dtype), batch.labels)
+    states, kernel, bias = model.packed_states(batch, training), model.output_.kernel, model.output_.bias
+    if model.aligned:
+        losses, right = _aligned_cross_entropy(states, ops.cast(kernel, states.dtype), bias, batch.labels)
+    else:
+        weights = ops.concatenate([kernel, ops.expand_dims(bias, 0)])
+        losses, right = _cross_entropy(with_one(states), ops.cast(weights, states.dtype), batch.labels)
     real = ops.cast(ops.not_equal(batch.labels, PAD), "float32")
     total, count = ops.sum(losses * real), ops.sum(real)
     return total / ops.maximum(count, 1), ops.stack([total, ops.sum(right * real), count])
+
+
+def _aligned_cross_entropy(states: Tensor, kernel: Tensor, bias: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    """The same as `_cross_entropy`, with impossible tokens that round the vocabulary up to a multiple of 8."""
+    extra = (0, -kernel.shape[1] % 8)
+    logits = ops.cast(ops.matmul(states, ops.pad(kernel, ((0, 0), extra))), "float32")
+    logits += ops.pad(bias, (extra,), constant_values=-1e9)
+    chosen = ops.sum(logits * ops.one_hot(labels, logits.shape[1], dtype="float32"), axis=1)
+    return ops.logsumexp(logits, axis=1) - chosen, ops.cast(chosen >= ops.max(logits, axis=1), "float32")
 
 
 def _cross_entropy(inputs: Tensor, weights: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
@@ -35,9 +47,10 @@ def _cross_entropy(inputs: Tensor, weights: Tensor, labels: Tensor) -> tuple[Ten
             # The logits' gradient is softmax − one-hot. Each term is multiplied through by itself, so it is never made.
             scale, likely = ops.cast(upstream[:, :1], inputs.dtype), ops.cast(softmax, inputs.dtype)
             columns, scaled = ops.transpose(weights), inputs * scale
+            by_label = ops.segment_sum(ops.cast(scaled, "float32"), labels, vocabulary)  # a 16-bit sum soon stalls
             return (
                 scale * (ops.matmul(likely, columns) - ops.take(columns, labels, axis=0)),
-                ops.matmul(ops.transpose(scaled), likely) - ops.transpose(ops.segment_sum(scaled, labels, vocabulary)),
+                ops.matmul(ops.transpose(scaled), likely) - ops.cast(ops.transpose(by_label), inputs.dtype),
             )
 
         return ops.stack([-ops.log(chosen + 1e-37), right], axis=1), backward  # float32 ends near 1e-38

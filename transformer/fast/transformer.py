@@ -9,7 +9,7 @@ from keras import ops
 from transformer.combiners import Tensor
 from transformer.config import ModelConfig
 from transformer.data.sentences import PAD
-from transformer.fast.attention import FoldedAttention, PackedAttention
+from transformer.fast.attention import AlignedAttention, FoldedAttention, PackedAttention
 from transformer.fast.dropout import DigitDropout
 from transformer.fast.packing import Batch, Side
 from transformer.model.layers import Hook, Parts
@@ -20,7 +20,8 @@ from transformer.model.transformer import Transformer, causal, positions_of
 class FastTransformer(Transformer):
     """It has the plain model's weights and results. Inside, states are (tokens, d_model), as packing lays them.
 
-    `fold` chooses how attention is computed, by default the faster way.
+    `fold` chooses how attention is computed, by default the faster way. `aligned` keeps the widths of training's
+    products at multiples of 8, for a GPU.
     """
 
     def __init__(
@@ -30,12 +31,13 @@ class FastTransformer(Transformer):
         target_vocabulary: int,
         seed: int = 0,
         fold: bool | None = None,
+        aligned: bool = False,
         **kwargs: Any,
     ) -> None:
         fold = config.key_dim >= config.d_model if fold is None else fold
-        parts = Parts(FoldedAttention if fold else PackedAttention, DigitDropout)
+        parts = Parts((AlignedAttention if aligned else FoldedAttention) if fold else PackedAttention, DigitDropout)
         super().__init__(config, source_vocabulary, target_vocabulary, seed, parts, **kwargs)
-        self.fold = fold
+        self.fold, self.aligned = fold, aligned
 
     def encode_packed(self, source: Side, training: bool = False, hook: Hook | None = None) -> Tensor:
         """(source tokens, d_model): the encoder's output."""

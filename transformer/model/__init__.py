@@ -2,6 +2,7 @@
 
 positions    the positional vectors P (Equation 1)
 attention    multi-head attention (Equation 4)
+relative     baselines that give position to attention: rotary and ALiBi
 layers       attention and a feed-forward network, each with Add & Norm (Figure 2)
 transformer  embedding, combiner and layers, as an encoder and a decoder
 decoding     one token after another

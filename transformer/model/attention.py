@@ -8,6 +8,7 @@ from keras import ops
 
 from transformer.combiners import Tensor
 from transformer.config import ModelConfig
+from transformer.model.relative import alibi_bias, rotated
 
 Watch = Callable[[Tensor], Any]  # is shown the attention weights, (sentences, heads, queries, keys)
 
@@ -37,9 +38,12 @@ class Attention(keras.layers.Layer):
     (sentences, queries, keys). As under Keras 2, a query that may see nothing (padding) attends evenly to every key.
     """
 
-    def __init__(self, config: ModelConfig, dropout: type[keras.layers.Dropout], **kwargs: Any) -> None:
+    def __init__(
+        self, config: ModelConfig, dropout: type[keras.layers.Dropout], cross: bool = False, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self.d_model, self.heads, self.key_dim = config.d_model, config.heads, config.key_dim
+        self.rotary, self.alibi = (config.positions == kind and not cross for kind in ("rotary", "alibi"))
         by_head = self.heads, self.key_dim
         self.query = Projection((self.d_model, *by_head), by_head)
         self.key = Projection((self.d_model, *by_head), by_head)
@@ -61,12 +65,20 @@ class Attention(keras.layers.Layer):
         query = ops.reshape(self.query(x), by_head)
         key = ops.reshape(self.key(memory), by_head)
         value = ops.reshape(self.value(memory), by_head)
+        if self.rotary:
+            query, key = (rotated(part, ops.shape(key)[1]) for part in (query, key))
         scores = ops.einsum("sqhd,skhd->shqk", query, key) / self.key_dim**0.5
+        if self.alibi:
+            scores += self.distance_bias(visible)
         weights = self.softmax(scores, ops.expand_dims(visible, 1))
         if watch:
             watch(weights)
         shifts = ops.einsum("shqk,skhd->sqhd", self.dropout(weights, training=training), value)
         return self.output_(ops.reshape(shifts, (sentences, -1, self.heads * self.key_dim)))
+
+    def distance_bias(self, visible: Tensor) -> Tensor:
+        """(heads, queries, keys): ALiBi's."""
+        return ops.cast(alibi_bias(self.heads, *ops.shape(visible)[1:]), self.compute_dtype)
 
     def softmax(self, scores: Tensor, visible: Tensor) -> Tensor:
         """Over the visible keys, which are the last axis."""

@@ -49,7 +49,7 @@ class TransformerLayer(keras.layers.Layer):
     def __init__(self, config: ModelConfig, cross: bool, parts: Parts, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.self_attention = parts.attention(config, parts.dropout)
-        self.cross_attention = parts.attention(config, parts.dropout) if cross else None
+        self.cross_attention = parts.attention(config, parts.dropout, cross=True) if cross else None
         self.feed_forward = FeedForward(config, parts.dropout)
         self.built = True
 

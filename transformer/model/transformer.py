@@ -24,10 +24,13 @@ class Stack(keras.layers.Layer):
     def __init__(self, config: ModelConfig, vocabulary: int, name: str, seed: int, parts: Parts) -> None:
         super().__init__(name=name)
         self.d_model = config.d_model
-        self.encoding = positional_encoding(MAX_POSITIONS, config.d_model)
+        self._fixed = positional_encoding(MAX_POSITIONS, config.d_model, config.without_periods)
+        if config.positions != "sines":
+            self._fixed = np.zeros_like(self._fixed)
+        with seeded(f"{seed} {name} positions"):
+            self.table = self._position_table(config, seed)
         with seeded(f"{seed} {name}"):
-            start = keras.initializers.RandomUniform(-0.05, 0.05)
-            self.embedding = self.add_weight((vocabulary, config.d_model), start, name="embedding", autocast=False)
+            self.embedding = self._add_embedding(vocabulary, "embedding")
             self.dropout = parts.dropout(config.dropout)
             self.layers = [
                 TransformerLayer(config, cross=name == "decoder", parts=parts, name=f"{name}.{number}")
@@ -63,18 +66,35 @@ class Stack(keras.layers.Layer):
     def embed(self, ids: Tensor, positions: Tensor, training: bool = False, hook: Hook | None = None) -> Tensor:
         """The first layer's input."""
         semantic = self._shown(hook, "semantic", self.semantic(ids))
-        positional = self._shown(hook, "positional", ops.take(self.encoding, positions, axis=0))
-        combined = self._shown(hook, "combiner", self.combiner(semantic, positional, training=training))
+        positional = self._shown(hook, "positional", self.positional(positions))
+        combined = self._shown(
+            hook, "combiner", self.combiner(semantic, positional, index=positions, training=training)
+        )
         return self.dropout(combined, training=training)
 
     def semantic(self, ids: Tensor) -> Tensor:
         """S: the embedding times sqrt(d_model)."""
         return ops.take(self.embedding, ids, axis=0) * self.d_model**0.5
 
+    def positional(self, positions: Tensor) -> Tensor:
+        """P. A learned one is scaled as S is. It is zero if position is left out, or given to attention."""
+        if self.table is None:
+            return ops.take(self._fixed, positions, axis=0)
+        return ops.take(self.table, positions, axis=0) * (self.d_model**0.5 if self.table.trainable else 1)
+
+    @property
+    def encoding(self) -> np.ndarray:
+        """(positions, d_model): P at each position that has one. A learned or shuffled P ends at `max_length`."""
+        if self.table is None:
+            return self._fixed
+        return ops.convert_to_numpy(self.positional(np.arange(self.table.shape[0])))
+
     def positional_vectors(self, length: int) -> np.ndarray:
         """(length, d_model): what the combiner makes of the positions when S = 0."""
         positional = self.encoding[:length]
-        return ops.convert_to_numpy(self.combiner(np.zeros_like(positional), positional))
+        return ops.convert_to_numpy(
+            self.combiner(np.zeros_like(positional), positional, index=np.arange(len(positional)))
+        )
 
     def positional_variance(self, length: int) -> float:
         """That of the positional vectors, or raw P's if they are all the same, as a product's are."""
@@ -85,9 +105,27 @@ class Stack(keras.layers.Layer):
 
     def ignores_position(self, length: int = 80) -> bool:
         """Whether moving tokens to other positions leaves the combiner's output exactly as it was."""
-        semantic, positional = self.semantic(np.arange(length) % self.embedding.shape[0]), self.encoding[:length]
-        here, moved = (ops.convert_to_numpy(self.combiner(semantic, p)) for p in (positional, positional[::-1].copy()))
+        index = np.arange(min(length, len(self.encoding)))
+        semantic = self.semantic(index % self.embedding.shape[0])
+        here, moved = (
+            ops.convert_to_numpy(self.combiner(semantic, self.encoding[at], index=at)) for at in (index, index[::-1])
+        )
         return bool(np.isfinite(here).all() and np.array_equal(here, moved))
+
+    def _add_embedding(self, rows: int, name: str) -> keras.Variable:
+        start = keras.initializers.RandomUniform(-0.05, 0.05)
+        return self.add_weight((rows, self.d_model), start, name=name, autocast=False)
+
+    def _position_table(self, config: ModelConfig, seed: int) -> keras.Variable | None:
+        """P as a weight, if it depends on the run. Both stacks shuffle the sines in the same way."""
+        if config.positions == "learned":
+            return self._add_embedding(config.max_length, "positions")
+        if config.positions != "shuffled":
+            return None
+        sines = positional_encoding(config.max_length, config.d_model, config.without_periods)
+        table = self.add_weight(sines.shape, "zeros", name="positions", trainable=False, autocast=False)
+        table.assign(np.random.RandomState(seed).permutation(sines))  # NumPy never changes this generator's numbers
+        return table
 
     def _shown(self, hook: Hook | None, name: str, x: Tensor) -> Tensor:
         return hook(f"{self.name}.{name}", x) if hook else x

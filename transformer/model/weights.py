@@ -21,7 +21,13 @@ Variables = dict[str, keras.Variable]
 # For each class, its variables and its parts by name. None is a part that this one hasn't.
 NAMES: dict[type, Callable[[Any], dict[str, Any]]] = {
     Transformer: lambda x: {"encoder": x.encoder, "decoder": x.decoder, "output": x.output_},
-    Stack: lambda x: {"embedding": x.embedding, "dropout": x.dropout, **_numbered(x.layers, 1), "combiner": x.combiner},
+    Stack: lambda x: {
+        "embedding": x.embedding,
+        "dropout": x.dropout,
+        **_numbered(x.layers, 1),
+        "combiner": x.combiner,
+        "positions": x.table,
+    },
     TransformerLayer: lambda x: {
         "self_attention": x.self_attention,
         "cross_attention": x.cross_attention,

@@ -76,7 +76,7 @@ def _summary(combiner: PositionalCombiner, config: ModelConfig, training: bool) 
     semantic = _chance("semantic").normal(size=(_TOKENS, config.d_model)) * np.geomspace(0.03, 10, _TOKENS)[:, None]
     positions = np.linspace(0, config.max_length - 1, _TOKENS).astype(int)
     positional = positional_encoding(config.max_length, config.d_model)[positions]
-    output = ops.convert_to_numpy(combiner(semantic.astype(np.float32), positional, training=training))
+    output = ops.convert_to_numpy(combiner(semantic.astype(np.float32), positional, index=positions, training=training))
     output = np.nan_to_num(output.astype(float), posinf=0, neginf=0).reshape(_TOKENS, -1)
     projections = output @ _chance("projections").normal(size=(output.shape[1], 2))
     return np.column_stack([np.linalg.norm(output, axis=1), projections]).tolist()

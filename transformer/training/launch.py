@@ -1,13 +1,14 @@
 """Train a run in its folder, or go on with it. This module decides whether to; `loop` does the work."""
 
 import errno
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 import filelock
 
 from transformer import runtime
-from transformer.config import RunConfig
+from transformer.config import ModelConfig, RunConfig
 from transformer.data.prepared import Prepared
 from transformer.errors import HelixError
 from transformer.progress import say
@@ -38,13 +39,15 @@ def train(
 ) -> Run:
     """The finished run, in a folder under `runs` that is named after the settings and the corpus.
 
-    `on_step(step, steps)` is told of each step. SIGTERM and Ctrl-C save a checkpoint, and then take their course.
+    `on_step(step, steps)` is told of each step, or on a GPU of each stretch of them. SIGTERM and Ctrl-C save a
+    checkpoint, and then take their course.
     """
     folder = run_folder(config, prepared, runs)
     if run := finished_run(config, prepared, runs, history_only=False):
         run.check_whole()
         say(f"{folder} is finished already.")
         return run
+    _require_memory(config.model, prepared)
     if not Checkpoints(folder).paths():
         combiner_check.require_importable(config.model)
     folder.mkdir(parents=True, exist_ok=True)
@@ -69,3 +72,17 @@ def train(
             f"The disk is full, or a limit on it is reached, while writing to {folder} ({error.strerror}). Make room "
             f"and run the same command: it falls back to {f'the checkpoint {kept[0].name}' if kept else 'the start'}."
         ) from None
+
+
+def _require_memory(model: ModelConfig, prepared: Prepared) -> None:
+    """A checkpoint has each weight and its two moments, in float32. Training needs several times as much."""
+    layer = 3 * 4 * model.heads * model.key_dim + 2 * 2 * model.dff
+    weights = model.d_model * (
+        model.layers * layer + len(prepared.source_vocabulary) + 2 * len(prepared.target_vocabulary)
+    )
+    needed, memory = 12 * weights, os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    if needed > memory:
+        raise HelixError(
+            f"A model of this size and its optimizer take {needed / 1e9:,.0f} GB, and this machine has "
+            f"{memory / 1e9:,.0f} GB. Give a smaller --d-model, --layers, --heads or --dff."
+        )

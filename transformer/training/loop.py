@@ -25,12 +25,13 @@ def train_to_end(state: TrainingState, folder: Path, on_step: Callable[[int, int
 
 
 def _loop(state: TrainingState, recorder: Recorder, reporter: Reporter, signals: list[int]) -> None:
-    for indices, ends_epoch in state.batches_left():
-        state.step(indices)
+    for ends_epoch in state.stretches():
+        recorder.board.steps(state.progress)
         if ends_epoch:
-            reporter.epoch(state.end_epoch())
+            reporter.epoch(row := state.end_epoch())
+            recorder.board.epoch(row)
             recorder.save_epoch()
-        reporter.step()
+        reporter.steps()
         stop = bool(signals)  # read once, so that a stop always has its checkpoint
         if stop or ends_epoch or recorder.checkpoint_due():
             recorder.save_checkpoint()

@@ -29,7 +29,7 @@ def semantic_ratio(stack: Stack, counts: np.ndarray) -> float | None:
 
     `counts` weighs each token of the vocabulary. A spread is the root mean square distance from the mean.
     """
-    if stack.ignores_position():
+    if stack.ignores_position() or not stack.positional_variance(POSITIONS):
         return None
     semantic = stack.semantic(np.arange(len(counts)))
     tokens = ops.convert_to_numpy(stack.combiner(semantic, ops.zeros_like(semantic))).astype(float)

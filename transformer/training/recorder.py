@@ -1,5 +1,6 @@
 """Keep a run's folder up to date with its state."""
 
+import shutil
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +11,10 @@ from transformer import runtime, storage
 from transformer.errors import HelixError
 from transformer.model import weights
 from transformer.training import combiner_check
-from transformer.training.checkpoints import Checkpoints
+from transformer.training.board import Board
+from transformer.training.checkpoints import Checkpoints, Progress
 from transformer.training.run import RECORD, REMEDY, WEIGHTS, Run
+from transformer.training.shorter import shorter_run
 from transformer.training.state import TrainingState
 
 CHECKPOINT_SECONDS = 120
@@ -33,6 +36,8 @@ class Recorder:
         elif self.run.history() or (folder / WEIGHTS).exists():
             lost = "checkpoints are" if stored else f"{RECORD} is"
             raise HelixError(f"{folder} has been trained, and its {lost} missing. {REMEDY}")
+        elif shorter := shorter_run(self.run, prepared, runtime.environment()):
+            self._start_from(*shorter)
         else:
             combiner_check.record(self.run)
             self.save_epoch()
@@ -41,6 +46,7 @@ class Recorder:
         self.run.save_vocabularies(prepared)
         self.run.save_history(state.progress.history)
         self.run.save_record()
+        self.board = Board(folder, state.progress)
         self._saved = time.monotonic()
 
     def checkpoint_due(self) -> bool:
@@ -61,6 +67,17 @@ class Recorder:
         self.checkpoints.keep(1)
         return run
 
+    def _start_from(self, shorter: Run, arrays: dict[str, np.ndarray], progress: Progress) -> None:
+        """The checkpoint comes last, so that a folder that has it has all."""
+        self._state.restore(shorter.folder, arrays, progress)
+        combiner_check.record(self.run)
+        for epoch in shorter.epochs_kept():
+            with shorter.weights_path(epoch).open("rb") as old, storage.replacing(self.run.weights_path(epoch)) as new:
+                shutil.copyfileobj(old, new)
+        self.save_epoch()
+        self.run.environments.extend(shorter.environments)
+        self.checkpoints.save(arrays, progress)
+
     def _save_weights(self, path: Path) -> None:
-        arrays = weights.to_arrays(weights.named_weights(self._state.model))
-        storage.write_arrays(path, {name: array.astype(np.float16) for name, array in arrays.items()})
+        named = weights.named_weights(self._state.model)
+        storage.write_arrays(path, {name: weight.numpy().astype(np.float16) for name, weight in named.items()})

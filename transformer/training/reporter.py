@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from transformer import runtime
 from transformer.errors import HelixError
 from transformer.progress import progress, say
 from transformer.training.run import Run
@@ -11,7 +12,7 @@ from transformer.training.state import NotFinite, TrainingState
 
 
 class Reporter:
-    """A progress bar and a line for each epoch. `on_step(step, steps)` is told of each step."""
+    """A progress bar and a line for each epoch. `on_step(step, steps)` is told after each stretch."""
 
     def __init__(self, state: TrainingState, run: Run, on_step: Callable[[int, int], None] | None) -> None:
         self._state, self._run, self._on_step = state, run, on_step
@@ -20,10 +21,15 @@ class Reporter:
             f"{'Resuming' if step else 'Training'} {run.folder} on {where['device']} with {where['backend']}, "
             f"from step {step:,} of {steps:,}."
         )
+        if (precision := run.config.training.precision) not in runtime.native_precisions():
+            say(
+                f"Warning: this device lists no instructions for {precision.removeprefix('mixed_')}, "
+                "so it will probably train more slowly than in float32. To use that, leave out --precision."
+            )
         self._bar = progress(None, run.config.model.method, total=steps, initial=step, unit="step", smoothing=0.02)
 
-    def step(self) -> None:
-        self._bar.update()
+    def steps(self) -> None:
+        self._bar.update(self._state.progress.step - self._bar.n)
         if self._on_step:
             self._on_step(self._state.progress.step, self._state.total_steps)
 

@@ -36,7 +36,7 @@ COLUMNS = (
     "decoder_ratio",
     "seconds",
 )
-_KIND, _VERSION = "run", 2
+_KIND, _VERSION = "run", 3
 REMEDY = "Restore it from a copy, or move the run's folder away and train it again."
 
 
@@ -85,6 +85,7 @@ class Run:
             "initial_ratios": self.initial_ratios,
         }
         version = max(FORMAT_VERSIONS[self.tokenizer], 2 if None in self.initial_ratios.values() else 1)
+        version = 3 if self.config.model.other_positions else version
         storage.write_record(self.folder / RECORD, _KIND, version, record)  # the oldest that can hold it
 
     @property

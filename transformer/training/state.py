@@ -2,21 +2,25 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
+from keras import ops
 
 from transformer import runtime
 from transformer.config import RunConfig
 from transformer.data.batches import epoch_batches
 from transformer.data.prepared import Prepared
 from transformer.errors import HelixError
-from transformer.fast.optimizer import make_optimizer
 from transformer.fast.transformer import FastTransformer
 from transformer.model import weights
 from transformer.training.checkpoints import Progress
 from transformer.training.ratios import Ratios
 from transformer.training.steps import Steps
+
+GPU_STRETCH = 50  # steps that a GPU is given before the host waits for it, and reads their losses
+_RELEASE_EVERY = 25  # stretches
 
 
 class NotFinite(Exception):
@@ -31,10 +35,11 @@ class TrainingState:
         self.total_steps = config.training.total_steps(len(prepared.train))
         sizes = len(prepared.source_vocabulary), len(prepared.target_vocabulary)
         with runtime.precision(config.training.precision):
-            self.model = FastTransformer(config.model, *sizes, config.seed)
-        optimizer = make_optimizer(config.training)
-        self._steps = Steps(self.model, optimizer, xla=runtime.on_gpu())
-        self._variables = weights.named_variables(self.model) | weights.named_variables(optimizer, "optimizer.")
+            self.model = FastTransformer(config.model, *sizes, config.seed, aligned=runtime.on_gpu())
+        self._steps = Steps(self.model, config.training, xla=runtime.on_gpu())
+        self.stretch = GPU_STRETCH if runtime.on_gpu() else 1
+        self._variables = weights.named_variables(self.model)
+        self._variables |= weights.named_variables(self._steps.optimizer, "optimizer.")
         self._ratios = Ratios(prepared)
         self.initial_ratios = self._ratios.of(self.model)
         if not all(ratio is None or np.isfinite(ratio) for ratio in self.initial_ratios.values()):
@@ -45,27 +50,26 @@ class TrainingState:
     def finished(self) -> bool:
         return self.progress.step >= self.total_steps
 
-    def batches_left(self) -> Iterator[tuple[np.ndarray, bool]]:
-        """Each batch's indices, and whether it is the last of its epoch or of the run. Take a `step` with each."""
+    def stretches(self) -> Iterator[bool]:
+        """Train to the end, pausing after each stretch of steps to say whether it ended an epoch or the run."""
         pairs, training = len(self.prepared.train), self.config.training
-        self._clock = time.monotonic()
+        self._clock, stretches = time.monotonic(), count()
         while not self.finished:
             epoch, done = divmod(self.progress.step, training.steps_per_epoch(pairs))
             left = epoch_batches(pairs, training.batch_size, self.config.seed, epoch + 1)[done:]
             left = left[: self.total_steps - self.progress.step]
-            yield from ((indices, number == len(left)) for number, indices in enumerate(left, 1))
-
-    def step(self, indices: np.ndarray) -> None:
-        sums = self._steps.train(self._steps.pack(self.prepared.train, indices))
-        if not np.isfinite(sums).all():
-            raise NotFinite("The loss")
-        self.progress.step += 1
-        self.progress.sums = (self.progress.sums + sums).tolist()
-        self._count_time()
+            batches, end = self._steps.packed(self.prepared.train, left), self.progress.step + len(left)
+            while self.progress.step < end:
+                self._count(self._steps.train(islice(batches, self.stretch)))
+                if next(stretches) % _RELEASE_EVERY == 0:
+                    runtime.release_memory()
+                yield self.progress.step == end
 
     def end_epoch(self) -> dict[str, Any]:
         """Validate, and return the history's new row."""
+        runtime.release_memory()
         loss, accuracy = self._steps.validate(self.prepared.validation)
+        runtime.release_memory()
         if not np.isfinite(loss):
             raise NotFinite("The validation loss")
         self._count_time()
@@ -84,15 +88,26 @@ class TrainingState:
         return row
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """The weights, the dropout states and the optimizer, as a checkpoint holds them."""
-        arrays = weights.to_arrays(self._variables)
+        """The weights, the dropout states and the optimizer, as a checkpoint holds them. A CPU's aren't copied."""
+        self._steps.settle()
+        arrays = {name: np.asarray(ops.reshape(each.value, each.shape)) for name, each in self._variables.items()}
         if not all(np.isfinite(array).all() for array in arrays.values()):
             raise NotFinite("A weight")
         return arrays
 
     def restore(self, origin: object, arrays: Mapping[str, np.ndarray], progress: Progress) -> None:
+        self._steps.settle()
         weights.assign(self._variables, arrays, origin)
         self.progress = progress
+
+    def _count(self, steps: np.ndarray) -> None:
+        """Step by step, so that the length of a stretch changes no digit."""
+        for sums in steps:
+            if not np.isfinite(sums).all():
+                raise NotFinite("The loss")
+            self.progress.step += 1
+            self.progress.sums = (self.progress.sums + sums).tolist()
+        self._count_time()
 
     def _count_time(self) -> None:
         self._clock, before = time.monotonic(), self._clock

@@ -8,7 +8,6 @@ from experiments.analysis.errors import TooLittleData
 from experiments.analysis.pca import Components, curve_pca
 from experiments.measure.recipe import Recipe
 from experiments.measure.subject import Subject
-from transformer.model.positions import positional_encoding
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +33,7 @@ def _measure(subject: Subject) -> Positions:
         np.asarray(stack.positional_vectors(count), np.float32)
         for stack in (model.encoder, model.decoder, subject.untrained.model.encoder)
     )
-    return Positions(encoder, decoder, positional_encoding(count, config.d_model), untrained)
+    return Positions(encoder, decoder, model.encoder.encoding[:count], untrained)
 
 
 POSITIONS = Recipe("positions", Positions, _measure, version=2)

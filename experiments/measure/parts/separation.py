@@ -143,11 +143,15 @@ def _recovered(subject: Subject) -> Recovered:
     """Each combined vector is blurred by the model's own dropout, since an exact sum is nearest to itself."""
     text, count = subject.text("encoder"), min(_RECOVERED_SENTENCES, subject.sample_draws.shape[1])
     text, draws = text.where(text.sentences < count), subject.draws(count)
+    if subject.model.encoder.ignores_position():
+        raise TooLittleData("The combiner ignores position, so there is none to recover from its output.")
     (tokens, positions), states = _terms(subject, "encoder"), text.states["encoder.combiner"]
     if not np.allclose(states, tokens[text.ids] + positions[text.positions], atol=1e-2 * np.abs(states).max(initial=0)):
         raise TooLittleData("The recovery needs a combiner that adds a token's term to a position's, and this doesn't.")
     stack, rate = subject.model.encoder, subject.run.config.model.dropout
-    states = np.asarray(stack.combiner(stack.semantic(text.ids), stack.encoding[text.positions], training=True))
+    states = np.asarray(
+        stack.combiner(stack.semantic(text.ids), stack.encoding[text.positions], index=text.positions, training=True)
+    )
     kept = np.random.default_rng(subject.settings.seed).random(states.shape) >= rate
     token, position = nearest_sum(states * kept / (1 - rate), tokens, positions)
     right_token, right_position = token == text.ids, position == text.positions

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from experiments.analysis.alignment import moved_weight
+from experiments.analysis.errors import TooLittleData
 from experiments.analysis.resampling import Estimate, estimate, means
 from experiments.lab.decomposing import deltas
 from experiments.lab.hooks import Hook
@@ -69,6 +70,10 @@ def _effect(subject: Subject, hook: Hook) -> ShiftEffect:
 
 
 def _measure(subject: Subject) -> Shifts:
+    if other := subject.run.config.model.other_positions:
+        raise TooLittleData(
+            f"The shifts move a sentence along the paper's sines, and this run's positions are {other}."
+        )
     return Shifts(
         _SHIFT,
         shifted=_effect(subject, shifter(0)),

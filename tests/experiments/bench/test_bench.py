@@ -7,11 +7,13 @@ import pytest
 import tensorflow as tf
 from keras import ops
 
-from experiments.bench import baseline, tables
+from experiments.bench import baseline, host, tables
 from experiments.bench.training import Timings, step_operations, time_training
 from tests.transformer.model.test_reference import CONFIG, LABELS, REFERENCE, SOURCE, TARGET
 from transformer.config import ModelConfig, RunConfig, TrainingConfig
 from transformer.fast.transformer import FastTransformer
+
+TINY = RunConfig("toy", model=ModelConfig(1, 4, 1, 4, 4, combiner="add"), training=TrainingConfig(batch_size=2))
 
 
 def test_the_baseline_computes_what_the_tutorial_does():
@@ -36,16 +38,25 @@ def test_the_operations_are_three_times_those_in_the_models_graph(key_dim, margi
     assert limit == pytest.approx(3 * forward, rel=margin)
 
 
-def test_the_table_gives_ratios_and_spread():
-    seconds = {"tutorial": np.array([4.0, 8.0]), "ours": np.array([0.5, 0.5])}
-    table = tables.training(Timings(seconds, {"tutorial": 4e9, "ours": 1e9}, 3000, 25e9, 100e9))
-    for expected in ("12.0 times as fast (8.0 to 16.0)", "6 (4 to 8)", "6,000", "0.25", "50%"):
-        assert expected in table
+def test_the_table_has_a_row_for_each_precision_with_ratios_and_spread():
+    seconds = {"tutorial": np.array([4.0, 8.0]), "float32": np.full(2, 0.5), "mixed_bfloat16": np.full(2, 0.25)}
+    timings = Timings(seconds, dict(zip(seconds, (4e9, 1e9, 5e8), strict=True)), 3000, 25e9, 100e9)
+    lines = tables.table([tables.training(timings, "CPU"), tables.host({"jax": np.array([4e-4, 6e-4])}, "CPU")])
+    assert lines.splitlines()[2:6] == [
+        "| a training step | the tutorial's, float32 | CPU | 6,000 (4,000 to 8,000) |  | 500 | 4.00 | 4% |",
+        "| a training step | ours, float32 | CPU | 500 (500 to 500) | 12.0 (8.0 to 16.0) | 6,000 | 1.00 | 50% |",
+        "| a training step | ours, mixed_bfloat16 | CPU | 250 (250 to 250) | 24.0 (16.0 to 32.0) | 12,000 | 0.50 "
+        "| 100% |",
+        "| the host's part of a step | ours, jax | CPU | 0.5 (0.4 to 0.6) |  |  |  |  |",
+    ]
 
 
 def test_both_sides_take_their_turns(toy_corpus, monkeypatch):
     monkeypatch.setattr("experiments.bench.training.ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
-    config = RunConfig("toy", model=ModelConfig(1, 4, 1, 4, 4, combiner="add"), training=TrainingConfig(batch_size=2))
-    timings = time_training(config, toy_corpus, rounds=2, steps=1)
-    assert {side: len(seconds) for side, seconds in timings.seconds.items()} == {"tutorial": 2, "ours": 2}
-    assert "tokens a second" in tables.training(timings)
+    monkeypatch.setattr("experiments.bench.training._product_rate", lambda: 1e9)
+    timings = time_training(TINY, toy_corpus, rounds=2, steps=1, precisions=["float32"])
+    assert {side: len(seconds) for side, seconds in timings.seconds.items()} == {"tutorial": 2, "float32": 2}
+
+
+def test_the_hosts_part_is_timed_for_each_round(toy_corpus):
+    assert (host.host_seconds(TINY, toy_corpus.folder) > 0).tolist() == [True] * host.ROUNDS

@@ -41,7 +41,7 @@ class Additive:
             encoding=curve,
             ignores_position=lambda: False,
             semantic=meaning.__getitem__,
-            combiner=lambda semantic, positional, training=False: semantic + positional,
+            combiner=lambda semantic, positional, **_: semantic + positional,
             positional_vectors=lambda length: curve[:length],
             positional_variance=lambda length: curve[:length].var(axis=0).sum(),
         )

@@ -59,12 +59,12 @@ def test_packed_neighbours_do_not_see_each_other(fast, plain, pack):
         np.testing.assert_allclose(states[owners == index + 1], alone, atol=5e-5)
 
 
-@pytest.mark.parametrize("fold", [False, True])
-def test_attention_holds_when_dropout_moves_the_weights_sum_off_one(fold, monkeypatch):
+@pytest.mark.parametrize(("fold", "aligned"), [(False, False), (True, False), (True, True)])
+def test_attention_holds_when_dropout_moves_the_weights_sum_off_one(fold, aligned, monkeypatch):
     def uneven(self, inputs, training=False):  # the same mask in any layout, since it goes by the last axis alone
         return inputs * ops.cast(ops.arange(inputs.shape[-1]) % 3, "float32") * 0.7
 
     for dropout in (DigitDropout, keras.layers.Dropout):
         monkeypatch.setattr(dropout, "call", uneven)
-    ours, expected = (logits(scrambled(model), training=True) for model in (tiny_fast(fold=fold), tiny()))
+    ours, expected = (logits(scrambled(model), training=True) for model in (tiny_fast(0, fold, aligned), tiny()))
     np.testing.assert_allclose(ours, expected, atol=1e-4)

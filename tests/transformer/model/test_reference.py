@@ -23,7 +23,8 @@ CONFIG = ModelConfig(layers=2, d_model=16, heads=4, key_dim=16, dff=32, combiner
 
 def reference_model(fold):
     """The plain model for None, and otherwise the fast one."""
-    model = Transformer(CONFIG, 50, 40) if fold is None else FastTransformer(CONFIG, 50, 40, fold=fold)
+    how = {"fold": bool(fold), "aligned": fold == "aligned"}
+    model = Transformer(CONFIG, 50, 40) if fold is None else FastTransformer(CONFIG, 50, 40, **how)
     stored = {name.removeprefix("weight/"): value for name, value in REFERENCE.items() if name.startswith("weight/")}
     assert set(weights.named_weights(model)) == set(stored)
     weights.assign(weights.named_weights(model), stored, "the reference")
@@ -66,7 +67,12 @@ def test_states_and_logits_at_real_and_padded_positions(fold):
 
 @pytest.mark.parametrize(
     ("fold", "pack"),
-    [(None, None), (True, None), *itertools.product([False, True], [packing.pack, packing.pack_fixed])],
+    [
+        (None, None),
+        (True, None),
+        ("aligned", packing.pack_fixed),
+        *itertools.product([False, True], [packing.pack, packing.pack_fixed]),
+    ],
 )
 def test_loss_and_gradients(fold, pack):
     model = reference_model(fold)

@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 
 from tests import ROOT
+from tests.transformer.training.conftest import assert_same
 from transformer.config import ModelConfig, RunConfig, TrainingConfig
-from transformer.fast.optimizer import make_optimizer
+from transformer.data.sentences import Pairs, Sentences
+from transformer.fast import packing
 from transformer.fast.transformer import FastTransformer
 from transformer.model import weights
 from transformer.training.behaviour import Behaviour
@@ -34,20 +36,46 @@ from transformer.fast import packing
 from transformer.config import *
 from transformer.data.prepared import Prepared
 from transformer.training.launch import train
-test_reference.test_loss_and_gradients(True, packing.pack_fixed)
+test_reference.test_loss_and_gradients("aligned", packing.pack_fixed)
 test_reference.test_states_and_logits_at_real_and_padded_positions(None)
 train({CONFIG!r}, Prepared.open(sys.argv[1]), sys.argv[2], lambda step, _: step == 4 and signal.raise_signal(15))
 """
 
 
-def test_xla_takes_the_same_steps(toy_corpus):
-    results = []
-    for xla in (False, True):
-        model = FastTransformer(replace(CONFIG.model, dropout=0), 1000, 1000)
-        steps = Steps(model, make_optimizer(CONFIG.training), xla)
-        results.append([steps.train(steps.pack(toy_corpus.train, np.arange(4))) for _ in range(4)])
-    np.testing.assert_allclose(*results, rtol=1e-4)
-    assert results[1][-1][0] < 0.99 * results[1][0][0]
+def test_a_gpus_step_is_the_cpus_and_serves_other_seeds_and_weights(toy_corpus, monkeypatch):
+    def start(xla, seed, w):
+        config = replace(CONFIG.model, dropout=0, combiner="weighted", w=w)
+        model = FastTransformer(config, 1003, 1003, seed, aligned=xla)
+        return model, Steps(model, CONFIG.training, xla)
+
+    def two_steps(steps):
+        return steps.train(steps.packed(toy_corpus.train, [np.arange(4)] * 2))
+
+    (_, first), (ours, later), (expected, plain) = start(True, 0, 2), start(True, 1, 0.3), start(False, 1, 0.3)
+    two_steps(first)
+    monkeypatch.setattr(packing, "unstacked", None)  # tracing again would call it
+    found = [two_steps(later), two_steps(first), two_steps(later)][::2]
+    np.testing.assert_allclose(found, [two_steps(plain), two_steps(plain)], rtol=1e-4)
+    assert found[1][-1][0] < 0.99 * found[0][0][0]
+    later.settle()
+    np.testing.assert_allclose(ours.output_.kernel, expected.output_.kernel, atol=1e-4)
+
+
+def test_a_gpus_loop_resumes_bit_for_bit_in_stretches_of_any_length(toy_corpus, tmp_path, monkeypatch):
+    def stop(step, steps):
+        if step == 4:
+            raise InterruptedError
+
+    monkeypatch.setattr("transformer.training.state.runtime.on_gpu", lambda: True)
+    corpus = replace(toy_corpus, validation=Pairs(*(Sentences.of([[2, 5, 3]]) for _ in range(2))))
+    alone = train(CONFIG, corpus, tmp_path / "alone")
+    monkeypatch.setattr("transformer.training.state.GPU_STRETCH", 2)
+    monkeypatch.setattr("transformer.training.recorder.CHECKPOINT_SECONDS", -1)
+    with pytest.raises(InterruptedError):
+        train(CONFIG, corpus, tmp_path, stop)
+    told = []
+    assert_same(train(CONFIG, corpus, tmp_path, lambda step, _: told.append(step)), alone)
+    assert told == [4, 6]
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("jax"), reason="The jax extra is not installed.")

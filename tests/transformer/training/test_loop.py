@@ -12,7 +12,8 @@ import keras
 import numpy as np
 import pytest
 
-from tests.transformer.training.conftest import CONFIG
+from tests.transformer.training.conftest import CONFIG, assert_same
+from transformer import runtime
 from transformer.errors import HelixError
 from transformer.training import recorder
 from transformer.training.checkpoints import Checkpoints
@@ -34,15 +35,6 @@ from transformer.training.launch import train
 recorder.CHECKPOINT_SECONDS = float(sys.argv[3])
 train({CONFIG!r}, Prepared.open(sys.argv[1]), sys.argv[2], lambda step, steps: print(step, flush=True))
 """
-
-
-def assert_same(run, other):
-    """Bit for bit: the losses, the float32 weights, the optimizer and the dropout states."""
-    assert [row | {"seconds": 0} for row in run.history()] == [row | {"seconds": 0} for row in other.history()]
-    (_, ours, _), (_, theirs, _) = Checkpoints(run.folder).load(), Checkpoints(other.folder).load()
-    assert ours.keys() == theirs.keys()
-    assert all(np.array_equal(ours[name], theirs[name]) for name in ours)
-    assert run.weights_digest() == other.weights_digest()
 
 
 def test_a_killed_run_ends_like_one_left_alone(left_alone, toy_corpus, tmp_path):
@@ -87,7 +79,7 @@ def test_a_full_disk_and_a_damaged_checkpoint_fall_back(left_alone, toy_corpus, 
 def test_divergence_stops_the_run_and_keeps_the_last_good_checkpoint(what, toy_corpus, tmp_path, monkeypatch):
     monkeypatch.setattr(recorder, "CHECKPOINT_SECONDS", -1)
     losses = iter([1, 1, np.nan if what == "The loss" else 1])
-    monkeypatch.setattr(Steps, "train", lambda self, batch: np.array([next(losses), 0, 1]))
+    monkeypatch.setattr(Steps, "train", lambda self, batches: np.array([[next(losses), 0, 1]]))
     doomed = TrainingState(CONFIG, toy_corpus)
     bias = doomed.model.output_.bias
     with pytest.raises(HelixError, match=rf"{what} .* is not finite.*step-0+2\.npz"):
@@ -96,10 +88,15 @@ def test_divergence_stops_the_run_and_keeps_the_last_good_checkpoint(what, toy_c
     assert not Run.open(tmp_path).finished
 
 
-def test_float16_trains_like_float32_and_ends_at_max_steps(left_alone, toy_corpus, tmp_path):
+@pytest.mark.parametrize("precision", ["mixed_float16", "mixed_bfloat16"])
+def test_16_bits_train_like_float32_and_end_at_max_steps(
+    precision, left_alone, toy_corpus, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(runtime, "native_precisions", lambda: ["float32", "mixed_float16"])
     first = left_alone.history()[0]
-    training = replace(CONFIG.training, precision="mixed_float16", max_steps=first["step"] + 1)
+    training = replace(CONFIG.training, precision=precision, max_steps=first["step"] + 1)
     history = train(replace(CONFIG, training=training), toy_corpus, tmp_path).history()
     assert [row["step"] for row in history] == [first["step"], first["step"] + 1]
     assert history[0]["validation_loss"] == pytest.approx(first["validation_loss"], abs=0.03)
     assert keras.config.dtype_policy().name == "float32"
+    assert ("no instructions for bfloat16" in capsys.readouterr().err) == (precision == "mixed_bfloat16")
