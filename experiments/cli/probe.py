@@ -57,6 +57,11 @@ def command(
             "Give either an .npz file, or --model and --text. --sentences and a GPU go with --model."
         )
 
+    if any(layer.judged_positions[-1] == layer.positions[-1] for layer in layers.values()):
+        say(
+            "Warning: with so few positions, none can be spared at the end. A marker there, or at the first position, "
+            "can change the verdict. Use longer sentences."
+        )
     out = out or Path("build", "probe", drawing.file_stem(stem))
     results = {name: layer.to_json() | {"figure": None} for name, layer in layers.items()}
     if figures:

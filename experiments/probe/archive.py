@@ -156,6 +156,11 @@ def _masked(archive: zipfile.ZipFile, header: _Header, layers: dict[str, _Header
             f"{header.source} has {lengths[wrong[0]]} real tokens in sentence {wrong[0]}, and `lengths` has "
             f"{given.lengths[wrong[0]]}. Save only the one that is right."
         )
+    if starts.all():
+        say(
+            f"Warning: {header.source} starts every sentence with padding. If yours are padded at the end, it is "
+            "inverted, and the results are those of the padding. Give 1 for a real token and 0 for padding."
+        )
     return _Tokens(lengths, starts)
 
 

@@ -129,6 +129,17 @@ def test_markers_at_either_end_change_nothing(probe):
     assert marked == plain
 
 
+@pytest.mark.parametrize(("last", "warned"), [("13", True), ("14", False)])
+def test_a_window_too_short_to_leave_out_a_marker_says_so(probe, last, warned):
+    assert ("A marker there" in probe({"a": planted()}, "--last", last).stderr) == warned
+
+
+def test_a_mask_that_may_be_inverted_says_so(probe):
+    real = LENGTHS.clip(max=60)[:, None] > T  # padded to a fixed length, so the inverse has no empty row
+    assert "inverted" in probe({"a": planted(), "mask": ~real}).stderr
+    assert "inverted" not in probe({"a": planted(), "mask": real}).stderr
+
+
 def test_a_drift_of_the_sample_is_no_axis(probe):
     states = planted(rise=0) + LENGTHS[:, None, None] / 10  # long sentences differ from short ones
     result = found(probe({"circle": states, "lengths": LENGTHS}))["circle"]
