@@ -63,6 +63,12 @@ def test_the_huggingface_extra_replaces_no_library_that_a_run_uses():
     assert {name for name in theirs.keys() & PINS.keys() if theirs[name] != PINS[name]} == {"nvidia-nccl-cu12"}
 
 
+def test_the_image_holds_what_the_tests_of_the_docs_look_for():
+    kept = set(re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE))
+    linked = re.findall(r"\]\((?!http)([^)#/]+)", (ROOT / "README.md").read_text())
+    assert {*linked, "CHANGELOG.md", "CONTRIBUTING.md", "scripts"} <= kept
+
+
 @pytest.mark.parametrize("target", ["reproduce", "sweep-w", "test", "lint"])
 def test_make_installs_nothing_in_the_image(target):
     settings = re.findall(r'\b(VENV|MAKEFLAGS)="?([^"\s]+)', (ROOT / "docker/Dockerfile").read_text())
