@@ -98,11 +98,11 @@ def test_the_users_variables_undo_no_option(job, monkeypatch):
     assert dropped <= set(os.environ)
 
 
-@pytest.mark.parametrize(("here", "there"), [("3", "2"), ("0", "0")])
-def test_a_job_shows_the_backends_errors(here, there, job, monkeypatch):
-    monkeypatch.setenv("TF_CPP_MIN_LOG_LEVEL", here)
+@pytest.mark.parametrize(("login", "node"), [("3", "2"), ("0", "0")])
+def test_a_job_shows_the_backends_errors(login, node, job, monkeypatch):
+    monkeypatch.setenv("TF_CPP_MIN_LOG_LEVEL", login)
     slurm.Slurm("gpu").start([job])
-    assert f"TF_CPP_MIN_LOG_LEVEL={there}" in Path("sbatch.env").read_text().splitlines()
+    assert f"TF_CPP_MIN_LOG_LEVEL={node}" in Path("sbatch.env").read_text().splitlines()
 
 
 def test_a_job_that_vanishes_has_failed(job, toy_corpus):
