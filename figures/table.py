@@ -17,6 +17,7 @@ from figures.extra import (
     interventions,
     mingling,
     orthogonality,
+    period,
     presets,
     ratio,
     ruler,
@@ -121,5 +122,7 @@ ENTRIES: tuple[Entry, ...] = (
             "The two helices are shown, and how they relate is left open."),
     OfStudy("stand_ins", "4.2", "Is the helix enough?", stand_ins.stand_ins, (parts.STAND_INS,),
             "Position is described as a helix. Whether the model needs more than that shape isn't tested."),
+    OfStudy("period", "4.2", "Where does the period come from?", period.period, (parts.AVERAGES, parts.SHAPES),
+            "Position is given by sines, and the helix's period isn't discussed.", optional=True),
 )
 # fmt: on

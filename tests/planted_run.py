@@ -96,10 +96,11 @@ class PlantedRun:
         return self.load_model(epoch=0)
 
 
-def recorded_run(folder, method="linear-add", seed=0, preset="small", **columns):
+def recorded_run(folder, method="linear-add", seed=0, preset="small", settings=None, **columns):
     """A finished run with only a history. `method` is a combiner or a w, and a column is a value for each epoch."""
     epochs = max(map(len, columns.values()), default=1)
-    config = preset_config(preset, seed=seed, epochs=epochs, **{"combiner" if isinstance(method, str) else "w": method})
+    settings = {"combiner" if isinstance(method, str) else "w": method} | (settings or {})
+    config = preset_config(preset, seed=seed, epochs=epochs, **settings)
     ratios = dict.fromkeys(("encoder_ratio", "decoder_ratio"), 0.75 * config.model.w)
     run = Run(folder / config.run_name("f" * 16), config, "ted", "f" * 16, ("pt", "en"), True, [], ratios)
     rows = [

@@ -85,11 +85,12 @@ def _input(measured: Measurements, check: Callable[[np.ndarray], Check]) -> Find
     )
 
 
-def _helix(measured: Measurements, stage: str) -> Finding:
-    def check(shape: Shape) -> Check:
-        return Check(Number("turns", shape.turns), _HELIX_VERDICTS[shape.verdict], answer=shape.verdict, wanted="helix")
+def is_helix(shape: Shape) -> Check:
+    return Check(Number("turns", shape.turns), _HELIX_VERDICTS[shape.verdict], answer=shape.verdict, wanted="helix")
 
-    found, controls = _average(measured, stage, check, {}), []
+
+def _helix(measured: Measurements, stage: str) -> Finding:
+    found, controls = _average(measured, stage, is_helix, {}), []
     for way in WAYS:
         if isinstance(shape := SHAPES.of(measured).whole[way][stage], Shape) and shape.period_change is not None:
             controls.append(Number(f"period in positions ({WAY_LABELS[way]})", shape.period, style=".0f"))

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from experiments.analysis.errors import Unmeasured, attempt
-from experiments.claims.table import EXPLORED, OfModel, OfTraining
+from experiments.claims.table import EXPLORED, OfModel, OfTraining, Statement
 from experiments.claims.verdicts import Finding, Verdict
 from experiments.study.families import Family
 from experiments.study.presets import size_rank
@@ -28,13 +28,24 @@ class Judgement:
     verdict: Verdict = "not measured"
     robustness: Robustness | None = None
     grid: Mapping[str, Axis] = field(default_factory=dict)
-    family: Family | None = None  # for a claim about training
+    family: Family | None = None  # for a claim about training, or the control of variants
     stand_in: bool = False  # the family is of a smaller preset than the study's
     runs: Sequence[tuple[MeasuredRun, Finding | Unmeasured]] = ()  # for a claim about a model
 
 
-def judgement(statement: OfTraining | OfModel, study: Study) -> Judgement:
-    return _of_training(statement, study) if isinstance(statement, OfTraining) else _of_model(statement, study)
+def judgement(statement: Statement[Any], study: Study) -> Judgement:
+    if isinstance(statement, OfTraining):
+        return _of_training(statement, study)
+    return _of_model(statement, study) if isinstance(statement, OfModel) else _of_variants(statement, study)
+
+
+def _of_variants(statement: Statement[Study], study: Study) -> Judgement:
+    if isinstance(finding := attempt(statement.rule, study), Unmeasured):
+        return Judgement(finding)
+    assert study.variants
+    grid = _grid([finding], finding.verdict)
+    robustness = _robustness([finding], finding.verdict, grid)
+    return Judgement(finding, finding.verdict, robustness, grid, study.variants.family)
 
 
 def _of_training(statement: OfTraining, study: Study) -> Judgement:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
-from experiments.claims import curves, training, uses, word_classes
+from experiments.claims import curves, origins, training, uses, word_classes
 from experiments.claims import position_and_meaning as both
 from experiments.claims.verdicts import Finding
 from experiments.measurements import Measurements
 from experiments.study.families import Family
+from experiments.study.study import Study
 
 _Given = TypeVar("_Given")
 
@@ -32,11 +33,15 @@ class OfModel(Statement[Measurements]):
     """Judged on each run's measurements."""
 
 
+class OfVariants(Statement[Study]):
+    """Judged on the measurements of runs whose positions or sentences differ."""
+
+
 # The weights' digest of the run that was looked at while the rules were made. Every other run tests them.
 EXPLORED = "85293c4cf545628d"
 
 # fmt: off
-CLAIMS: tuple[OfTraining | OfModel, ...] = (
+CLAIMS: tuple[Statement[Any], ...] = (
     OfTraining("1a", "4.1", "fig05b_loss_by_epoch", training.beats_addition,
                "Scaling meaning by w = 0.3 beats plain addition"),
     OfTraining("1b", "4.1", "fig05a_loss_by_weight", training.best_weight, "w = 0.3 is the best weight"),
@@ -85,5 +90,11 @@ CLAIMS: tuple[OfTraining | OfModel, ...] = (
             "After the encoder, the fitted helix can stand in for the average sentence", source="ours"),
     OfModel("20b", "4.3", "stand_ins", uses.second_helix_is_enough,
             "In the middle of the decoder, the fitted helix can stand in too", source="ours"),
+    OfVariants("21a", "4.2", "period", origins.period_without_its_sines,
+               "The helix keeps its period without the sines of that length", source="ours"),
+    OfVariants("21b", "4.2", "period", origins.period_follows_lengths,
+               "The helix turns faster if training sentences are shorter", source="ours"),
+    OfVariants("21c", "4.2", "period", origins.helix_without_sines,
+               "A helix forms with learned positions too", source="ours"),
 )
 # fmt: on

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 from experiments.analysis.errors import Unmeasured
 from experiments.claims.claim import Claim, RunResult, ShownCheck
 from experiments.claims.judging import Judgement
-from experiments.claims.table import EXPLORED, OfModel, OfTraining
+from experiments.claims.table import EXPLORED, Statement
 from experiments.claims.verdicts import Check, Finding, Number, Reading, Verdict
 from experiments.study.study import MeasuredRun
 
@@ -24,7 +25,7 @@ _EPOCHS = "By epoch ({label}), it {spans}."
 _RECORDED = "{run} (the parts {parts} are recorded, not measured afresh)"
 
 
-def worded(statement: OfTraining | OfModel, judged: Judgement) -> Claim:
+def worded(statement: Statement[Any], judged: Judgement) -> Claim:
     digits = statement.label.rstrip("abcdefgh")
     head = int(digits), statement.label.removeprefix(digits) or None, statement.text, statement.source
     claim = Claim(*head, statement.section, statement.figure, judged.verdict, "")
@@ -121,7 +122,7 @@ def _reading(reading: Reading) -> str:
     return f"It {_VERBS[reading.verdict]}{where} ({numbers})."
 
 
-def _robustness(statement: OfTraining | OfModel, judged: Judgement) -> str:
+def _robustness(statement: Statement[Any], judged: Judgement) -> str:
     grid = _ROBUSTNESS["hold" if judged.verdict == "inconclusive" else "agree"].format(
         agreeing=sum(axis.agreeing for axis in judged.grid.values()),
         cells=sum(axis.cells for axis in judged.grid.values()),

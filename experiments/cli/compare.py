@@ -8,7 +8,7 @@ from experiments.study.sweeps import COMPARED, comparison_configs
 
 
 @click.command("compare")
-@click.option("--method", multiple=True, help="Compare only the methods named, such as add or weighted,w=0.5.")
+@click.option("--method", multiple=True, help="Compare only those named: add, weighted,w=2, add,positions=alibi...")
 @click.option("--combiner", multiple=True, help="One more to compare: linear, or your own module:Class. Repeatable.")
 @click.option("--geometry", is_flag=True, help="Measure the runs too, and draw their curves side by side, by layer.")
 @shared_options

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -55,6 +56,8 @@ def command(
     if parts != set():
         wanted = study.examined if any(entry.every_run for entry in entries) else [study.lead]
         study, provenance = _with_measurements(study, wanted if runs else None, parts, corpus, treebanks, out)
+        if runs and study.variants and any(entry.stem == "period" for entry in entries):
+            study = _with_variants(study, study.variants.runs, corpus, out)
     say(provenance)
     claims = judge(study)
     drawn = catalogue.draw(study, claims, out, figure)
@@ -63,6 +66,15 @@ def command(
         return
     say(f"The verdicts on the paper's claims are in {write_claims(claims, out)}.")
     click.echo(write_report(study, claims, drawn, out, provenance))
+
+
+def _with_variants(study: Study, runs: list[Run], corpus: CorpusSpec, out: Path) -> Study:
+    """Of these, only the curves are needed."""
+    from experiments.measure.gathering import Measurer
+
+    measurer = Measurer(selection.corpus_of(study.lead, corpus), None, out)
+    curves = {run.name: measurer.measure(run, ["shapes"]) for run in runs if run.name not in study.measurements}
+    return replace(study, measurements={**study.measurements, **curves})
 
 
 def _with_measurements(

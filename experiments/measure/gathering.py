@@ -71,7 +71,7 @@ def load_study(runs: Path | str | None = None, out: Path | str = "build") -> Stu
 
 def with_published(study: Study) -> Study:
     """With the measurements that its runs ship."""
-    found = {run.name: shipping.measurements_of(run) for run in study.lead_family.runs}
+    found = {run.name: shipping.measurements_of(run) for run in study.runs}
     return replace(study, measurements={name: each for name, each in found.items() if each})
 
 

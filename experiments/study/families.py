@@ -54,11 +54,15 @@ class Family:
     preset: str
     description: str
     methods: list[Method]
-    compares_all: bool = False
+    compares_all: bool = False  # its methods may differ in their positions too
 
     @property
     def runs(self) -> list[Run]:
         return [run for method in self.methods for run in method.runs.values()]
+
+    @property
+    def platform(self) -> str:
+        return _platform(self.runs[0])
 
     def find(self, combiner: str, w: float = 1) -> Method | None:
         return next((m for m in self.methods if (m.model.combiner, m.model.w) == (combiner, w)), None)
@@ -96,11 +100,13 @@ def _w(method: Method) -> float:
     return method.model.w
 
 
-def families(runs: Sequence[Run]) -> list[Family]:
+def families(runs: Sequence[Run], compares_all: bool = False) -> list[Family]:
     """Of finished runs on one corpus, in order: the largest preset, sines, the longest trained, the most runs."""
     groups: dict[object, list[Run]] = {}
     for run in sorted(runs, key=lambda run: run.config.seed):
         shared = replace(run.config, seed=0, model=replace(run.config.model, combiner="add", w=1))
+        if compares_all:
+            shared = replace(shared, model=replace(shared.model, positions="sines", without_periods=None))
         groups.setdefault((shared, _platform(run)), []).append(run)
 
     def place(group: list[Run]) -> tuple[int, bool, int, int]:
@@ -112,7 +118,7 @@ def families(runs: Sequence[Run]) -> list[Family]:
             -len(group),
         )
 
-    return [_family(group) for group in sorted(groups.values(), key=place)]
+    return [_family(group, compares_all) for group in sorted(groups.values(), key=place)]
 
 
 def _platform(run: Run) -> str:
@@ -121,13 +127,16 @@ def _platform(run: Run) -> str:
     return " and ".join(sorted(set(used))) or _USUAL_PLATFORM
 
 
-def _family(runs: list[Run]) -> Family:
-    def place(model: ModelConfig) -> tuple[int, str, float]:
-        return [*COMBINERS, model.combiner].index(model.combiner), model.combiner, model.w
+def _family(runs: list[Run], compares_all: bool) -> Family:
+    def place(model: ModelConfig) -> tuple[str, int, str, float]:
+        return model.other_positions, [*COMBINERS, model.combiner].index(model.combiner), model.combiner, model.w
 
     models = sorted({run.config.model for run in runs}, key=place)
     methods = [Method(model, {run.config.seed: run for run in runs if run.config.model == model}) for model in models]
     config = runs[0].config
-    how = config.model.other_positions, config.training.precision, _platform(runs[0])
+    mixed = len({model.other_positions for model in models}) > 1
+    how = "" if mixed else config.model.other_positions, config.training.precision, _platform(runs[0])
     unusual = (part for part in how if part not in ("", "float32", _USUAL_PLATFORM))
-    return Family(config.preset, ", ".join([f"preset {config.preset}", runs[0].extent, *unusual]), methods)
+    return Family(
+        config.preset, ", ".join([f"preset {config.preset}", runs[0].extent, *unusual]), methods, compares_all
+    )

@@ -1,12 +1,13 @@
 """A study: finished runs on one corpus, each perhaps with its measurements. Judging and drawing take one."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from experiments.measurements import Measurements
 from experiments.study.families import Family, families
 from experiments.study.presets import size_rank
+from experiments.study.variants import Variants, variants
 from transformer.training.run import Run
 
 
@@ -22,7 +23,7 @@ class Study:
     lead: Run  # the one that the paper's figures show
     runs: Sequence[Run]  # all of them
     measurements: Mapping[str, Measurements] = field(default_factory=dict)  # by the run's name
-    compares_all: bool = False  # Figure 5b has every w, and not only the paper's
+    compares_all: bool = False  # runs pair across positions, and Figure 5b has every w
 
     @classmethod
     def of(cls, runs: Iterable[Run], lead: Run | None = None) -> "Study":
@@ -34,7 +35,11 @@ class Study:
     @cached_property
     def families(self) -> list[Family]:
         """The largest preset first, and then the longest trained, and the one with the most runs."""
-        return [replace(family, compares_all=self.compares_all) for family in families(self.runs)]
+        return families(self.runs, self.compares_all)
+
+    @cached_property
+    def variants(self) -> Variants | None:
+        return variants(self.families)
 
     @cached_property
     def lead_family(self) -> Family:

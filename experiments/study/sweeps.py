@@ -18,7 +18,7 @@ from transformer.training.run import find_runs, stored_fingerprints
 
 W_GRID = (0.03, 0.1, 0.3, 0.5, 1.0, 2.0)
 COMPARED = ("add", "weighted", "linear-add")
-_OF_A_METHOD: dict[str, Callable[[str], Any]] = {"w": float}
+_OF_A_METHOD: dict[str, Callable[[str], Any]] = {"w": float, "positions": str}
 
 
 def sweep_configs(weights: Sequence[float], seeds: Sequence[int], **settings: Any) -> list[RunConfig]:
@@ -39,7 +39,7 @@ def _method(text: str) -> dict[str, Any]:
     except (KeyError, ValueError):
         raise HelixError(
             f"Can't read the method {text!r}. Give a combiner, and then any of {', '.join(_OF_A_METHOD)}, "
-            "as in weighted,w=0.5."
+            "as in weighted,w=0.5 or add,positions=rotary."
         ) from None
     if "w" in own and combiner in COMBINERS and not takes_w(combiner):
         raise HelixError(f"The combiner {combiner} has no w. Give weighted,w={own['w']:g}.")

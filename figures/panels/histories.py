@@ -17,6 +17,7 @@ from experiments.study.presets import PAPER_W
 from experiments.study.study import Study
 from figures.sheets import amount, heading, legend_below, split
 from figures.style import BLACK, BLUE, DASHES, GREEN, GREY, MARKERS, ORANGE, PURPLE, SKY, VERMILION, Plate, new_figure
+from transformer.config import ModelConfig
 from transformer.progress import counted
 
 LOSSES = {"validation_loss": "Validation loss", "train_loss": "Training loss, with dropout"}
@@ -83,14 +84,18 @@ def name(family: Family, method: Method) -> str:
 
 def look(study: Study, method: Method) -> Look:
     """A method has one look in all of a study's figures."""
-    key = method.model.combiner, method.model.w
+    key = _key(method.model)
     if key in _OWN_LOOKS:
         return {"color": _OWN_LOOKS[key][0], "marker": _OWN_LOOKS[key][1], "linestyle": "-"}
-    others = {(run.config.model.combiner, run.config.model.w) for run in study.runs} - _OWN_LOOKS.keys()
-    swept = method.w is not None  # the weights never share a figure with the other combiners
-    index = sorted(other for other in others if (other[0] == "weighted") == swept).index(key)
+    others = {_key(run.config.model) for run in study.runs} - _OWN_LOOKS.keys()
+    swept = key[0] == "weighted"  # the weights share a figure with the other combiners only if all are compared
+    index = sorted(each for each in others if study.compares_all or (each[0] == "weighted") == swept).index(key)
     colour, marker = _OTHER_COLOURS[index % len(_OTHER_COLOURS)], MARKERS[3 + index % 4]
     return {"color": colour, "marker": marker, "linestyle": DASHES[1 + index % 3]}
+
+
+def _key(model: ModelConfig) -> tuple[str, float]:
+    return " ".join(filter(None, (model.combiner, model.other_positions))), model.w
 
 
 def described(family: Family) -> str:

@@ -35,8 +35,8 @@ def test_the_examples_in_the_docs_run(toy_run, tmp_path, monkeypatch):
     )
     monkeypatch.setattr(shipping, "PUBLISHED", tmp_path / "published")
     monkeypatch.chdir(tmp_path)
-    for combiner in ("add", "linear-add"):  # stand-ins, so that only one run is trained
-        config = preset_config("toy", combiner, epochs=2)
+    for combiner, positions in (("add", "sines"), ("linear-add", "sines"), ("add", "learned")):
+        config = preset_config("toy", combiner, epochs=2, positions=positions)
         run = replace(toy_run, config=config, folder=Path("runs", config.run_name(toy_run.fingerprint)))
         shutil.copytree(toy_run.folder, run.folder, ignore=shutil.ignore_patterns("epochs", "combiner.json"))
         storage.write_arrays(run.weights_path(), weights.to_arrays(weights.named_weights(run.untrained_model(False))))
@@ -50,7 +50,7 @@ def test_the_examples_in_the_docs_run(toy_run, tmp_path, monkeypatch):
         elif language == "python":
             exec(code, names)
         else:
-            result = CliRunner().invoke(main, shlex.split(code)[1:], catch_exceptions=False)
+            result = CliRunner().invoke(main, shlex.split(code.replace("\\\n", ""))[1:], catch_exceptions=False)
             assert result.exit_code == 0, result.output
 
     assert names["model"].folder.parent == tmp_path / "published"
@@ -59,9 +59,9 @@ def test_the_examples_in_the_docs_run(toy_run, tmp_path, monkeypatch):
     assert second["validation_loss"] < first["validation_loss"]
     assert np.load(names["gated"].folder / "weights.npz")["encoder.combiner.gate"].any()
     assert "gated" in next(Path("build").rglob("*5b*.json")).read_text()
-    assert len(list(Path("runs").glob("toy-*"))) == 3
+    assert len(list(Path("runs").glob("toy-*"))) == 4
     curves = json.loads(Path("build/figures/side_by_side.json").read_text())["numbers"]
-    assert set(curves) == {"add, seed 0", "linear-add, seed 0", "gated, seed 0"}
+    assert set(curves) == {"add, seed 0", "linear-add, seed 0", "gated, seed 0", "add, learned, seed 0"}
     assert curves["gated, seed 0"]["encoder.2"]["points"] != curves["add, seed 0"]["encoder.2"]["points"]
 
 

@@ -68,7 +68,8 @@ def _source(config: ModelConfig) -> str | None:
     """The built-in combiners' code is all in one file. While that is the same, a check needn't load Keras."""
     if config.combiner not in COMBINERS:
         return None
-    return storage.digest([importlib.resources.files("transformer").joinpath("combiners.py").read_text("utf-8")])
+    code = importlib.resources.files("transformer").joinpath("combiners.py").read_text("utf-8")
+    return storage.digest([code, COMBINERS[config.combiner].class_name])
 
 
 def _change_of_behaviour(run: "Run") -> str | None:

@@ -50,3 +50,11 @@ def test_a_runs_corpus_is_read_in_the_runs_direction(toy_run, tmp_path):
     reverse = prepare(CorpusSpec(str(path), ("fi", "de")))
     run = replace(toy_run, fingerprint=reverse.fingerprint, languages=reverse.languages, tokenizer=reverse.tokenizer)
     assert selection.corpus_of(run, CorpusSpec(str(path))).languages == ("fi", "de")
+
+
+def test_runs_pair_across_positions_only_when_all_are_compared(runs, tmp_path):
+    study = Study.of([recorded_run(tmp_path, "add", settings={"positions": "alibi"}), *runs])
+    assert [len(family.runs) for family in study.families] == [8, 1]
+    [family] = replace(study, compares_all=True).families
+    assert family.add.model.method == "add" and family.compared[-1].model.method == "add, alibi"
+    assert "alibi" not in family.description

@@ -11,7 +11,7 @@ import pytest
 
 from tests import DATA
 from transformer import combiners
-from transformer.config import ModelConfig, RunConfig, TrainingConfig
+from transformer.config import COMBINERS, ModelConfig, RunConfig, TrainingConfig
 from transformer.data.prepared import Prepared, cache_folder
 from transformer.errors import HelixError
 from transformer.model import weights
@@ -112,6 +112,12 @@ def test_a_built_in_combiner_is_checked_once_its_file_changes(left_alone, monkey
     monkeypatch.setattr(combiner_check, "_source", lambda config: "another file")
     left_alone.check_combiner()
     monkeypatch.setattr(combiners.LinearAddCombiner, "call", combiners.LinearCombiner.call)
+    with pytest.raises(HelixError, match="linear-add has changed"):
+        left_alone.check_combiner()
+
+
+def test_a_built_in_name_that_is_given_to_another_class_is_a_change(left_alone, monkeypatch):
+    monkeypatch.setitem(COMBINERS, "linear-add", COMBINERS["linear"])
     with pytest.raises(HelixError, match="linear-add has changed"):
         left_alone.check_combiner()
 
