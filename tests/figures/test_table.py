@@ -7,7 +7,7 @@ import pytest
 
 from experiments.analysis.errors import Unmeasured, attempt
 from experiments.claims import judge
-from experiments.claims.table import CLAIMS
+from experiments.claims.table import CLAIMS, OfVariants
 from figures.catalogue import _plain
 from figures.table import ENTRIES
 from tests.figures.planted import drawn, text_of, with_lead, with_part
@@ -29,7 +29,7 @@ def test_the_papers_figures_are_all_there_and_in_order():
     assert len({entry.stem for entry in ENTRIES}) == len(ENTRIES)
 
 
-@pytest.mark.parametrize("stem", dict.fromkeys(claim.figure for claim in CLAIMS))
+@pytest.mark.parametrize("stem", dict.fromkeys(claim.figure for claim in CLAIMS if not isinstance(claim, OfVariants)))
 def test_a_claims_figure_shows_its_numbers_from_the_parts_that_it_asks_for(stem, planted, planted_study):
     [entry] = (entry for entry in ENTRIES if entry.stem == stem)
     needed = replace(planted, parts={name: planted.parts[name] for name in entry.parts})

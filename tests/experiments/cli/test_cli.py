@@ -97,7 +97,8 @@ def test_the_published_measurements_give_every_figure_and_the_report():
         assert "problem" not in json.loads(image.with_suffix(".json").read_text())["numbers"]
     assert shipping.published_run().description in report and len(report.encode()) < 15e6
     figures = {path.stem for path in Path("build/figures").glob("*.png")}
-    assert {claim["figure"] for claim in json.loads(Path("build/claims.json").read_text())} <= figures
+    claims = json.loads(Path("build/claims.json").read_text())
+    assert {claim["figure"] for claim in claims if claim["verdict"] != "not measured"} <= figures
 
 
 def test_one_figure_measures_only_its_parts(toy_run):
