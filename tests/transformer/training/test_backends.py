@@ -28,6 +28,7 @@ CONFIG = RunConfig(
     model=ModelConfig(layers=1, d_model=16, heads=2, key_dim=16, dff=16, max_length=16),
     training=TrainingConfig(batch_size=2, max_steps=6, warmup_steps=2, peak_rate=0.01),
 )
+QUICK_TO_COMPILE = "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true"
 JAX_SCRIPT = f"""
 import signal, sys
 sys.modules["tensorflow"] = sys.modules["tensorflow_text"] = None  # as if they were not installed
@@ -81,7 +82,7 @@ def test_a_gpus_loop_resumes_bit_for_bit_in_stretches_of_any_length(toy_corpus, 
 @pytest.mark.skipif(not importlib.util.find_spec("jax"), reason="The jax extra is not installed.")
 def test_jax_passes_the_reference_and_tensorflow_goes_on_with_its_run(toy_corpus, tmp_path):
     command = [sys.executable, "-c", JAX_SCRIPT, toy_corpus.folder, tmp_path]
-    environment = os.environ | {"KERAS_BACKEND": "jax"}
+    environment = os.environ | {"KERAS_BACKEND": "jax", "XLA_FLAGS": QUICK_TO_COMPILE}
     ended = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True)
     assert ended.returncode == -15, ended.stderr
     (run,) = find_runs(tmp_path)
