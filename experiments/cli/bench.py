@@ -9,6 +9,7 @@ from transformer import runtime
 from transformer.config import PRECISIONS
 from transformer.data.corpus import CorpusSpec
 from transformer.errors import HelixError
+from transformer.progress import counted
 
 
 @click.command("bench")
@@ -55,5 +56,5 @@ def command(
     if only in (None, "decoding") and where["backend"] != "jax":
         parts.append(tables.decoding(time_decoding(config, prepared), where["device"]))
     count, one_dnn = where["threads"], os.environ["TF_ENABLE_ONEDNN_OPTS"]
-    how = f", {count} thread{'s' * (count != 1)}, TF_ENABLE_ONEDNN_OPTS={one_dnn}" if count else ""
+    how = f", {counted(count, 'thread')}, TF_ENABLE_ONEDNN_OPTS={one_dnn}" if count else ""
     click.echo(f"Preset {preset} on {prepared.name}, with {where['backend']}{how}.\n\n{tables.table(parts)}")

@@ -1,5 +1,6 @@
 """Are the two helices one ruler? Slide states along their average sentence, and watch cross-attention follow."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -144,7 +145,9 @@ def _measure(subject: Subject) -> Ruler:
     }
     untrained = subject.untrained
     attention["untrained"] = _following(untrained, pairs, run_pass(untrained.lab, pairs), slides, [source])
-    return Ruler(slides, len(pairs[0]), attention, _translations(subject, pairs[0][:_TRANSLATED], slides))
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # a slid source's translation may not end
+        translations = _translations(subject, pairs[0][:_TRANSLATED], slides)
+    return Ruler(slides, len(pairs[0]), attention, translations)
 
 
 RULER = Recipe("ruler", Ruler, _measure, version=1, settings=("resamples", "validation_sentences"))
