@@ -1,6 +1,7 @@
 import os
 
 import pytest
+import submitit  # noqa: F401  # before TensorFlow, or its reset of logging makes absl close pytest's captured stream
 
 from experiments.study.presets import preset_config
 from transformer import runtime

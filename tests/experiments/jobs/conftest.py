@@ -1,7 +1,6 @@
 import os
 
 import pytest
-import submitit  # noqa: F401  # importing it closes the logging handlers, and within a test one has the captured stream
 
 from tests.pretend_jobs import PretendJob
 
