@@ -81,7 +81,7 @@ bench: $(INSTALLED) ## Time training and decoding beside the tutorial's way
 
 test: export OMP_NUM_THREADS = 1
 test: $(TESTABLE) ## Run the tests
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(TESTABLE) ## Run ruff on all code, and mypy on the source
 	$(BIN)/ruff check .

@@ -12,6 +12,13 @@ from transformer.training.launch import train
 runtime.choose(threads=1)  # the files run side by side, and a tiny model gains nothing from more
 runtime.start()  # before any test module imports Keras
 
+SLOWEST = "test_publish.py", "test_loop.py", "test_cli.py", "test_backends.py", "test_api.py", "test_slurm.py"
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that the workers end together."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def cache(tmp_path_factory):
