@@ -14,6 +14,7 @@ from experiments.analysis.resampling import Estimate
 from experiments.claims.verdicts import number
 from experiments.claims.wording import shown
 from experiments.measurements import Measurements
+from experiments.study.presets import is_toy
 from figures.style import GREY, WIDTH, new_figure
 
 _LANGUAGES = {"en": "English", "pt": "Portuguese", "es": "Spanish", "fr": "French", "de": "German", "it": "Italian"}
@@ -22,9 +23,7 @@ _LAYERS = {"combiner": "input", "semantic": "embedding"}
 
 def sheet(measured: Measurements, title: str, height: float, note: str, width: float = WIDTH) -> Figure:
     """An empty figure whose foot names the run."""
-    return new_figure(
-        title, height, width, f"{note}\nRun: {measured.description}", toy=measured.preset.startswith("toy")
-    )
+    return new_figure(title, height, width, f"{note}\nRun: {measured.description}", toy=is_toy(measured.preset))
 
 
 def split(figure: FigureBase, rows: int, columns: int = 1, **options: Any) -> list[SubFigure]:

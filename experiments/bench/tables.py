@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from experiments import markdown
 from experiments.bench.decoding import ROUNDS, SENTENCES, DecodingTimings
 from experiments.bench.training import TUTORIAL, Timings
 
@@ -48,8 +49,7 @@ def decoding(timings: DecodingTimings, device: str) -> _Part:
 
 def table(parts: list[_Part]) -> str:
     rows = [row + [""] * (len(_HEADER) - len(row)) for part, _ in parts for row in part]
-    lines = [f"| {' | '.join(line)} |" for line in (_HEADER, ["---"] * len(_HEADER), *rows)]
-    return "\n".join([*lines, "", *(f"- {note}" for _, note in parts)])
+    return "\n".join([markdown.table(_HEADER, rows), *(f"- {note}" for _, note in parts)])
 
 
 def _milliseconds(seconds: float) -> str:

@@ -8,6 +8,7 @@ from typing import BinaryIO
 import click
 
 from experiments.cli import _options as options
+from experiments.study.presets import is_toy
 from transformer import runtime
 from transformer.data import text_files
 from transformer.errors import HelixError
@@ -58,7 +59,7 @@ def command(
             raise HelixError(f"The input has no words, so {attention} is not drawn. Give a sentence.")
         if worded > MAX_DRAWN:
             say(f"{attention} shows the first {MAX_DRAWN} of the {worded:,} sentences.")
-        save_attention(drawn, chosen.description, chosen.config.preset.startswith("toy"), attention)
+        save_attention(drawn, chosen.description, is_toy(chosen.config.preset), attention)
 
 
 def _input(sentences: tuple[str, ...], file: Path | None) -> Iterable[list[str]]:

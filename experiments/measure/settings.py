@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from experiments.study.presets import is_toy
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -18,7 +20,7 @@ class Settings:
 
     @classmethod
     def for_preset(cls, preset: str) -> "Settings":
-        if not preset.startswith("toy"):
+        if not is_toy(preset):
             return cls()
         return cls(
             sentences=300,

@@ -10,7 +10,7 @@ import numpy as np
 from experiments.study.paired import Paired, paired_difference
 from experiments.study.presets import PAPER_W, size_rank
 from transformer.config import COMBINERS, ModelConfig
-from transformer.training.run import Run
+from transformer.training.run import Run, platform_of
 
 _USUAL_PLATFORM = "tensorflow on a CPU"
 
@@ -122,9 +122,7 @@ def families(runs: Sequence[Run], compares_all: bool = False) -> list[Family]:
 
 
 def _platform(run: Run) -> str:
-    """Another backend or kind of device draws other random numbers from the same seed."""
-    used = (f"{each['backend']} on a {each['device'].split()[0]}" for each in run.environments)
-    return " and ".join(sorted(set(used))) or _USUAL_PLATFORM
+    return " and ".join(sorted(set(map(platform_of, run.environments)))) or _USUAL_PLATFORM
 
 
 def _family(runs: list[Run], compares_all: bool) -> Family:

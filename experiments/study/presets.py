@@ -31,6 +31,10 @@ def base_preset(preset: str) -> str:
     return preset.partition("-")[0]
 
 
+def is_toy(preset: str) -> bool:
+    return base_preset(preset) == "toy"
+
+
 def preset_config(
     preset: str,
     combiner: str | None = None,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from experiments.publish import shipping
-from experiments.study.presets import base_preset, preset_config
+from experiments.study.presets import is_toy, preset_config
 from experiments.study.study import Study, rank
 from transformer.data.corpus import CorpusSpec
 from transformer.data.prepared import Prepared, cache_folder, matching_fingerprint, prepare
@@ -75,7 +75,7 @@ def preset_corpus(preset: str, spec: CorpusSpec, stored: Collection[str] = ()) -
 
     `stored` are the fingerprints of runs that are to go on, which keep their own split and tokenizer.
     """
-    if base_preset(preset) == "toy" and spec.data is None:
+    if is_toy(preset) and spec.data is None:
         spec = replace(spec, data="toy")
     return prepare(spec, stored, shipping.PUBLISHED)
 

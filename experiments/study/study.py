@@ -17,6 +17,10 @@ class MeasuredRun:
     measurements: Measurements
     label: str  # of its combiner and w
 
+    @property
+    def title(self) -> str:
+        return f"{self.label}, seed {self.run.config.seed}"
+
 
 @dataclass(frozen=True)
 class Study:

@@ -13,7 +13,7 @@ from experiments.measure.parts.averages import AVERAGES
 from experiments.measure.parts.shapes import SHAPES
 from experiments.measure.parts.words import WORDS
 from experiments.measurements import Measurements
-from experiments.study.presets import PAPER_W
+from experiments.study.presets import PAPER_W, is_toy
 from experiments.study.study import Study
 from figures.entry import Claims
 from figures.panels import clusters, helix, histories, verdicts
@@ -33,7 +33,7 @@ def answers(study: Study, claims: Claims) -> Plate:
     if not claims:
         raise TooLittleData("The claims were not judged.")
     measured, found = lead_of(study), worded(list(claims.values()))
-    figure = new_figure("", 6.9, 9, f"Curves and words: {measured.description}", toy=measured.preset.startswith("toy"))
+    figure = new_figure("", 6.9, 9, f"Curves and words: {measured.description}", toy=is_toy(measured.preset))
     panels = (
         lambda part: _curves(part, measured, measured.stages.encoder_output),
         lambda part: _curves(part, measured, measured.stages.mid_decoder),

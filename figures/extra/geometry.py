@@ -44,7 +44,7 @@ def by_layer(study: Study, _: Claims) -> Plate:
     measured = lead_of(study)
     own = SHAPES.of(measured).whole
     runs = [(each, found) for each in study.measured if isinstance(found := SHAPES.open(each.measurements), Shapes)]
-    tests = {f"{_name(each)}: {_WAYS[way]}": found.whole[way] for each, found in runs for way in WAYS}
+    tests = {f"{each.title}: {_WAYS[way]}": found.whole[way] for each, found in runs for way in WAYS}
     heights = [1.9, 1.6, 0.8, 0.22 * len(tests)]
     figure = sheet(measured, "The shape of position at each layer", sum(heights) + 2.7, _NOTE, width=11)
     grid = figure.subplots(4, 2, sharex="col", sharey="row", height_ratios=heights)
@@ -66,10 +66,6 @@ def by_layer(study: Study, _: Claims) -> Plate:
     return Plate(figure, numbers, sentences(findings), [each.run.name for each, _shapes in runs[1:]])
 
 
-def _name(measured: MeasuredRun) -> str:
-    return f"{measured.label}, seed {measured.run.config.seed}"
-
-
 def _scores(
     axes: Axes, study: Study, runs: Sequence[tuple[MeasuredRun, Shapes]], stages: list[str], key: str
 ) -> dict[str, Any]:
@@ -83,7 +79,7 @@ def _scores(
     axes.axhline(_SCORES[key][1], color=INK, linestyle="--", linewidth=0.8)
     resampled = GEOMETRY.open(lead.measurements)
     scores = {stage: _score(own.whole["long"], resampled, stage, key) for stage in stages}
-    return along_stages(axes, scores, label=_name(lead), **looks[lead.run.name])
+    return along_stages(axes, scores, label=lead.title, **looks[lead.run.name])
 
 
 def _noise(axes: Axes, measured: Measurements, stages: list[str]) -> dict[str, float]:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from experiments.analysis.errors import known
 from experiments.claims.origins import curves
 from experiments.measure.parts.shapes import SHAPES
+from experiments.study.presets import is_toy
 from experiments.study.study import Study
 from figures.entry import Claims
 from figures.panels import helix
@@ -16,13 +16,13 @@ _NOTE = "The average long sentence after the encoder, tilted by {tilt}° from th
 
 
 def period(study: Study, claims: Claims) -> Plate:
-    known(SHAPES.open(lead_of(study)))
+    SHAPES.of(lead_of(study))  # says why, if even the lead has no curves
     found = {variant: seeds for variant, seeds in curves(study).items() if seeds}
     assert study.variants
     family, seeds = study.variants.family, sorted({seed for each in found.values() for seed in each})
     note = _NOTE.format(tilt=helix.TILT, helix=helix.NOTE, control=family.description)
     size = 2.4 * len(seeds) + 1.4, max(8, 2.1 * len(found))
-    figure = new_figure("Where does the period come from? (claim 21)", *size, note, family.preset.startswith("toy"))
+    figure = new_figure("Where does the period come from? (claim 21)", *size, note, is_toy(family.preset))
     numbers: dict[str, Any] = {}
     for row, seed in zip(split(figure, len(seeds)), seeds, strict=True):
         heading(row, f"Seed {seed}")

@@ -6,6 +6,7 @@ from experiments.analysis.errors import TooLittleData, known
 from experiments.measure.parts.averages import AVERAGES
 from experiments.measure.parts.shapes import SHAPES
 from experiments.measure.stages import SIDES
+from experiments.study.presets import is_toy
 from experiments.study.study import Study
 from figures.entry import Claims
 from figures.panels import helix
@@ -24,11 +25,11 @@ def side_by_side(study: Study, _: Claims) -> Plate:
         raise TooLittleData("It needs two measured runs. `helix compare --geometry` measures them.")
     stages = [stage for side in SIDES for stage in lead.stages.of(side)]
     size, note = (2.5 * len(runs) + 1.2, 1.7 * len(stages) + 1), f"{_NOTE}\nRuns: {study.lead_family.description}"
-    figure = new_figure("Each run's curve at each layer", *size, note, toy=lead.preset.startswith("toy"))
+    figure = new_figure("Each run's curve at each layer", *size, note, toy=is_toy(lead.preset))
     numbers: dict[str, dict[str, Any]] = {}
     findings: list[str] = []
     for row, each in zip(split(figure, len(runs)), runs, strict=True):
-        name = f"{each.label}, seed {each.run.config.seed}"
+        name = each.title
         heading(row, name)
         numbers[name] = {}
         for axes, stage in zip(row.subplots(1, len(stages)), stages, strict=True):

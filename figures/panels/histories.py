@@ -13,7 +13,7 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator, StrMethodF
 from experiments.analysis.resampling import Estimate
 from experiments.study.families import Family, Method, shared_seeds
 from experiments.study.paired import Paired, paired_difference
-from experiments.study.presets import PAPER_W
+from experiments.study.presets import PAPER_W, is_toy
 from experiments.study.study import Study
 from figures.sheets import amount, heading, legend_below, split
 from figures.style import BLACK, BLUE, DASHES, GREEN, GREY, MARKERS, ORANGE, PURPLE, SKY, VERMILION, Plate, new_figure
@@ -116,7 +116,7 @@ def plate(
     draw: Callable[[FigureBase, Family], tuple[Mapping[str, Any], str]],
 ) -> Plate:
     """A part for each family, given with the methods that are drawn and its height in inches."""
-    heights, toy = [height for _, _, height in shown], any(family.preset.startswith("toy") for family, _, _ in shown)
+    heights, toy = [height for _, _, height in shown], any(is_toy(family.preset) for family, _, _ in shown)
     figure, numbers, findings = new_figure(title, 0.9 + sum(heights), note=note, toy=toy), {}, []
     for part, (family, _, _) in zip(split(figure, len(shown), height_ratios=heights), shown, strict=True):
         heading(part, described(family))

@@ -11,6 +11,7 @@ from PIL import Image
 from plotly.offline import get_plotlyjs
 
 from experiments.claims import Claim, answers, glossary
+from experiments.study.presets import is_toy
 from experiments.study.study import Study
 from figures.catalogue import Drawn
 from figures.report.explorer import explorer
@@ -33,7 +34,7 @@ def write_report(study: Study, claims: Sequence[Claim], drawn: Sequence[Drawn], 
     page = environment.get_template("report.html").render(
         paper=answers,
         answers=answers.answers(claims),
-        toy=study.lead.config.preset.startswith("toy"),
+        toy=is_toy(study.lead.config.preset),
         provenance=provenance,
         claims=claims,
         explorer=explorer(study),

@@ -48,11 +48,7 @@ def explorer(study: Study) -> Explorer | None:
         "runs": [_run(each) for each in study.measured],
     }
     kinds = {"curve": curves.KINDS, "map": words.KINDS}
-    return Explorer([_name(each) for each in study.measured], kinds, languages, first.layers, data)
-
-
-def _name(each: MeasuredRun) -> str:
-    return f"{each.label}, seed {each.run.config.seed}"
+    return Explorer([each.title for each in study.measured], kinds, languages, first.layers, data)
 
 
 def _run(each: MeasuredRun) -> Values:

@@ -239,6 +239,11 @@ def stored_fingerprints(runs: Path | str, configs: Collection[RunConfig]) -> set
     return fingerprints
 
 
+def platform_of(environment: Mapping[str, Any]) -> str:
+    """Such as "jax on a GPU". Another backend or kind of device draws other random numbers from the same seed."""
+    return f"{environment.get('backend')} on a {str(environment.get('device')).partition(' ')[0]}"
+
+
 def find_runs(folder: Path | str) -> list[Run]:
     """The runs in a folder, by name, or the folder itself if it is a run."""
     folder = Path(folder)

@@ -12,7 +12,7 @@ from transformer.data.prepared import Prepared
 from transformer.errors import HelixError
 from transformer.progress import say
 from transformer.training.checkpoints import Checkpoints, Progress
-from transformer.training.run import RECORD, Run
+from transformer.training.run import RECORD, Run, platform_of
 
 
 def shorter_run(
@@ -29,7 +29,7 @@ def shorter_run(
                 and (other.fingerprint, _endless(other.config)) == (run.fingerprint, _endless(run.config))
                 and steps <= run.config.training.total_steps(pairs)
                 and steps % run.config.training.steps_per_epoch(pairs) == 0  # or its last row is half an epoch's
-                and set(map(_platform, other.environments)) == {_platform(environment)}
+                and set(map(platform_of, other.environments)) == {platform_of(environment)}
             ):
                 candidates[steps, other.folder] = other
     for (steps, folder), other in sorted(candidates.items(), reverse=True):
@@ -44,8 +44,3 @@ def shorter_run(
 
 def _endless(config: RunConfig) -> RunConfig:
     return replace(config, training=replace(config.training, epochs=1, max_steps=None))
-
-
-def _platform(environment: Mapping[str, Any]) -> tuple[str, str]:
-    """Another backend or kind of device draws other random numbers."""
-    return str(environment.get("backend")), str(environment.get("device")).partition(" ")[0]
