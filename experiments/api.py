@@ -7,8 +7,9 @@ from typing import Any, overload
 
 import numpy as np
 
+from experiments.lab import running
 from experiments.lab.hooks import Hooks, checked
-from experiments.lab.states import States
+from experiments.lab.states import States, as_states
 from experiments.study.selection import choose_run
 from experiments.translation import Sentence, Translation, Translator
 from transformer.data.text_files import MAX_LINE
@@ -78,6 +79,17 @@ class Model:
         """The state of each token after each layer. The decoder is fed `translation`, or else the model's own."""
         found = dict(self._read(self._pairs(sentence, translation, hooks), hooks))
         return [found[index] for index in range(len(found))] if _several(sentence) else found[0]
+
+    @overload
+    def rerun(self, states: States, hooks: Hooks) -> States: ...  # type: ignore[overload-overlap]
+    @overload
+    def rerun(self, states: Iterable[States], hooks: Hooks) -> list[States]: ...
+    def rerun(self, states: States | Iterable[States], hooks: Hooks) -> States | list[States]:
+        """`hidden_states` of the same pairs with these hooks. What comes before the first is taken from `states`."""
+        earlier = list(states) if _several(states) and not isinstance(states, States) else [states]
+        hooks = checked(hooks, self._run.config.model.layers)
+        found = dict(running.rerun(self.keras, self._translator.vocabularies, [*map(as_states, earlier)], hooks))
+        return found[0] if isinstance(states, States) else [found[index] for index in range(len(found))]
 
     def loss(self, sources: OneOrMany, targets: OneOrMany, hooks: Hooks | None = None) -> float:
         """The mean cross-entropy for a token of the targets, in nats, as in the run's history."""

@@ -1,6 +1,6 @@
-"""A model's forward pass with each layer as a TensorFlow graph, which spares most of a small batch's time."""
+"""A model's forward pass, from any stage on. Each layer is a TensorFlow graph, which spares a small batch's time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -9,47 +9,81 @@ import numpy as np
 from experiments.lab.hooks import COMBINER_INPUTS
 
 Visit = Callable[[str, Any], Any]  # the hook of `Transformer.last_states`
+Known = Mapping[str, np.ndarray]  # a batch's states at the stage where a side starts. Its earlier stages aren't shown.
 
 
 @lru_cache(maxsize=2)  # a model and its control
-def compiled(model: Any) -> Any:
-    """What stands in for the model's two calls. JAX would compile each shape anew, so there it is the model."""
+def compiled(model: Any) -> "Forward":
+    """JAX would compile each shape anew, so there the model is called as it is."""
     import keras
 
     from transformer.fast.transformer import FastTransformer
 
-    return _Compiled(model) if isinstance(model, FastTransformer) and keras.backend.backend() == "tensorflow" else model
+    graphs = isinstance(model, FastTransformer) and keras.backend.backend() == "tensorflow"
+    return _ByLayer(model) if graphs else Forward(model)
 
 
-class _Compiled:
-    """Each layer is traced once for all shapes. Hooks run between the layers, as ordinary Python."""
+class Forward:
+    """The model's own two calls, which compute every stage, even where it isn't needed."""
 
     def __init__(self, model: Any) -> None:
         self._model = model
+
+    def last_states(self, source: np.ndarray, target: np.ndarray, hook: Visit, known: Known) -> Any:
+        ahead = set(known)
+
+        def visit(name: str, x: Any) -> Any:
+            ahead.discard(name)
+            skipped = any(stage.partition(".")[0] == name.partition(".")[0] for stage in ahead)
+            return x if skipped else hook(name, known.get(name, x))
+
+        return self._model.last_states(source, target, hook=visit)
+
+    def hidden_states(self, source: np.ndarray, target: np.ndarray, sides: Collection[str]) -> dict[str, np.ndarray]:
+        return _of_sides(self._model.hidden_states(source, target), sides)
+
+
+class _ByLayer(Forward):
+    """Each layer is traced once for all shapes. Hooks run between the layers, as ordinary Python."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
         self._graphs = {layer.name: _graph(layer) for layer in (*model.encoder.layers, *model.decoder.layers)}
 
-    def last_states(self, source: np.ndarray, target: np.ndarray, hook: Visit) -> Any:
+    def last_states(self, source: np.ndarray, target: np.ndarray, hook: Visit, known: Known) -> Any:
         from transformer.model.transformer import masks
 
         within, earlier, across = masks(source, target)
-        memory = self._through(self._model.encoder, source, hook, within)
-        return self._through(self._model.decoder, target, hook, earlier, memory, across)
+        memory = self._through(self._model.encoder, source, hook, known, within)
+        return self._through(self._model.decoder, target, hook, known, earlier, memory, across)
 
-    def hidden_states(self, source: np.ndarray, target: np.ndarray) -> dict[str, np.ndarray]:
+    def hidden_states(self, source: np.ndarray, target: np.ndarray, sides: Collection[str]) -> dict[str, np.ndarray]:
+        from transformer.model.transformer import both_real
+
         states: dict[str, Any] = {}
-        self.last_states(source, target, states.setdefault)
-        return {name: np.asarray(x) for name, x in states.items() if not name.endswith(("attention", *COMBINER_INPUTS))}
+        if "decoder" in sides:
+            self.last_states(source, target, states.setdefault, {})
+        else:
+            self._through(self._model.encoder, source, states.setdefault, {}, both_real(source, source))
+        return _of_sides(states, sides)
 
-    def _through(self, stack: Any, ids: np.ndarray, hook: Visit, *others: Any) -> Any:
+    def _through(self, stack: Any, ids: np.ndarray, hook: Visit, known: Known, *others: Any) -> Any:
         from transformer.model.transformer import positions_of
 
-        x = stack.embed(ids, positions_of(ids), hook=hook)
-        for layer in stack.layers:
+        stages = [f"{stack.name}.combiner", *(layer.name for layer in stack.layers)]
+        done = next((stages.index(stage) for stage in known if stage in stages), None)
+        x = stack.embed(ids, positions_of(ids), hook=hook) if done is None else hook(stages[done], known[stages[done]])
+        for layer in stack.layers[done:]:
             x, attention = self._graphs[layer.name](x, *others)
             for name, weights in attention.items():
                 hook(name, weights)
             x = hook(layer.name, x)
         return x
+
+
+def _of_sides(states: Mapping[str, Any], sides: Collection[str]) -> dict[str, np.ndarray]:
+    wanted = (name for name in states if name.startswith(tuple(sides)))
+    return {name: np.asarray(states[name]) for name in wanted if not name.endswith(("attention", *COMBINER_INPUTS))}
 
 
 def _graph(layer: Any) -> Callable[..., tuple[Any, dict[str, Any]]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from experiments.analysis import decomposition
-from experiments.lab.states import States
+from experiments.lab.states import States, as_states
 from transformer.errors import HelixError
 
 
@@ -43,9 +43,7 @@ def deltas(states: Iterable[States], stage: str) -> Deltas:
 def _table(states: Iterable[States], stage: str) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Every token's state, text, position and sentence. Nothing else is kept, so `states` can be a long generator."""
     rows, tokens = [], []
-    for each in [states] if isinstance(states, States) else states:
-        if not isinstance(each, States):
-            raise HelixError(f"Give what `hidden_states` returns, and not a {type(each).__name__}.")
+    for each in map(as_states, [states] if isinstance(states, States) else states):
         if stage not in each:
             raise HelixError(f"There is no stage {stage!r}. The stages are {', '.join(each)}.")
         rows.append(each[stage])

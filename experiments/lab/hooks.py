@@ -12,14 +12,18 @@ Hooks = Mapping[str, Hook]  # by stage
 COMBINER_INPUTS = ("semantic", "positional")
 
 
+def stages_in_order(layers: int) -> list[str]:
+    names = *COMBINER_INPUTS, "combiner", *range(1, layers + 1)
+    return [f"{side}.{name}" for side in ("encoder", "decoder") for name in names]
+
+
 def checked(hooks: Hooks | None, layers: int) -> Hooks:
     """A misspelt stage would otherwise change nothing, and look like a result."""
     if hooks is None:
         return {}
     if not isinstance(hooks, Mapping):
         raise HelixError(f"Give hooks as a dict, {{stage: function}}, and not as a {type(hooks).__name__}.")
-    names = *COMBINER_INPUTS, "combiner", *range(1, layers + 1)
-    stages = [f"{side}.{name}" for side in ("encoder", "decoder") for name in names]
+    stages = stages_in_order(layers)
     for stage, hook in hooks.items():
         if stage not in stages:
             raise HelixError(f"There is no stage {stage!r} to hook. The stages are {', '.join(stages)}.")

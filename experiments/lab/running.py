@@ -6,31 +6,53 @@ from typing import Any
 
 import numpy as np
 
-from experiments.lab.compiled import compiled
-from experiments.lab.hooks import COMBINER_INPUTS, Hooks, applied
+from experiments.lab.compiled import Known, compiled
+from experiments.lab.hooks import COMBINER_INPUTS, Hooks, applied, stages_in_order
 from experiments.lab.states import States
 from transformer.data.sentences import END, PAD, START
+from transformer.errors import HelixError
 
 _BATCH = 32
+_ACROSS = "cross"  # the key of cross-attention, beside each side's own
+ByName = dict[str, np.ndarray]
 Ids = Sequence[np.ndarray]  # each from [START], and cut to the model's length
 
 
 def read(
-    model: Any, vocabularies: Sequence[Sequence[str]], sources: Ids, targets: Ids, hooks: Hooks
+    model: Any,
+    vocabularies: Sequence[Sequence[str]],
+    sources: Ids,
+    targets: Ids,
+    hooks: Hooks,
+    earlier: Sequence[States] = (),
 ) -> Iterator[tuple[int, States]]:
-    """Each pair's index and states, shortest first. The decoder is fed the target, as it is in training."""
+    """Each pair's index and states, shortest first. The decoder is fed the target, as it is in training.
+
+    The pairs' `earlier` states, if they are given, stand for everything before the first hook.
+    """
     output = np.array(model.output_.kernel), np.array(model.output_.bias)
+    starts = _starts(hooks, len(earlier[0].cross_attention)) if earlier else []
     for batch in _batches(sources):
-        seen = _seen(model, [sources[i] for i in batch], [targets[i][:-1] for i in batch], hooks)
+        known = {stage: _padded([earlier[i][stage] for i in batch]) for stage in starts}
+        seen = _seen(model, [sources[i] for i in batch], [targets[i][:-1] for i in batch], hooks, known)
         for row, index in enumerate(batch):
-            source, target = sources[index], targets[index]
+            source, target = ids = sources[index], targets[index]
             own, attention = _of_one(seen, row, {"encoder": len(source), "decoder": len(target) - 1})
-            read, written = (
-                [tokens[i] for i in ids] for tokens, ids in zip(vocabularies, (source, target), strict=True)
-            )
-            within = {side: attention[side, "self_attention"] for side in ("encoder", "decoder")}
-            across = attention["decoder", "cross_attention"]
-            yield index, States(read, written[:-1], written[1:], across, within, own, target[1:], output)
+            if earlier:
+                own, attention = _after(earlier[index], own, attention)
+            read, written = ([tokens[i] for i in side] for tokens, side in zip(vocabularies, ids, strict=True))
+            across = attention.pop(_ACROSS)
+            yield index, States(read, written[:-1], written[1:], across, attention, own, ids, output)
+
+
+def rerun(
+    model: Any, vocabularies: Sequence[Sequence[str]], earlier: Sequence[States], hooks: Hooks
+) -> Iterator[tuple[int, States]]:
+    """`read`, for the pairs of these states."""
+    kernel = np.asarray(model.output_.kernel)
+    if not all(np.array_equal(kernel, own) for own in {id(s._output): s._output[0] for s in earlier}.values()):
+        raise HelixError("These states are another model's, or its weights have changed. Call `hidden_states` again.")
+    return read(model, vocabularies, [s._ids[0] for s in earlier], [s._ids[1] for s in earlier], hooks, earlier)
 
 
 def decode(model: Any, sources: Ids, hooks: Hooks) -> list[np.ndarray]:
@@ -40,7 +62,7 @@ def decode(model: Any, sources: Ids, hooks: Hooks) -> list[np.ndarray]:
     later = {stage: hook for stage, hook in hooks.items() if stage.startswith("decoder")}
     for rows in _batches(sources):
         source, target = _padded([sources[i] for i in rows]), np.full((len(rows), 1), START, np.int32)
-        memory = _seen(model, list(source), list(target), {s: hooks[s] for s in hooks.keys() - later})[encoded]
+        memory = _seen(model, list(source), list(target), {s: hooks[s] for s in hooks.keys() - later}, {})[encoded]
         while len(rows):
             last = _last_states(model, source, target, later, {encoded: memory})[:, -1]
             target = np.c_[target, np.asarray(model.output_(last))[:, PAD + 1 :].argmax(axis=1) + PAD + 1]
@@ -55,9 +77,21 @@ def _batches(sources: Ids) -> list[np.ndarray]:
     return [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]
 
 
-def _padded(sentences: Ids) -> np.ndarray:
-    longest = max(map(len, sentences))
-    return np.array([np.pad(ids, (0, longest - len(ids)), constant_values=PAD) for ids in sentences], np.int32)
+def _padded(sentences: Sequence[np.ndarray]) -> np.ndarray:
+    """Of ids or of states."""
+    first = sentences[0]
+    batch = np.full((len(sentences), max(map(len, sentences)), *first.shape[1:]), PAD, first.dtype)
+    for row, sentence in zip(batch, sentences, strict=True):
+        row[: len(sentence)] = sentence
+    return batch
+
+
+def _starts(hooks: Hooks, layers: int) -> list[str]:
+    """The stages from which a pass with these hooks can go on: the first hooked, and the encoder's last before it."""
+    stages = stages_in_order(layers)
+    first = min(hooks, key=stages.index, default=stages[-1])
+    encoded = [f"encoder.{layers}"] if first.startswith("decoder") else []
+    return encoded if first.endswith(COMBINER_INPUTS) else [*encoded, first]
 
 
 def _last_states(
@@ -65,16 +99,15 @@ def _last_states(
     source: np.ndarray,
     target: np.ndarray,
     hooks: Hooks,
-    given: dict[str, np.ndarray],
-    seen: dict[str, np.ndarray] | None = None,
+    known: Known,
+    seen: ByName | None = None,
 ) -> np.ndarray:
-    """`given` replaces a stage's states for the whole batch, and `seen` is filled with every stage's."""
+    """`seen` is filled with the states and the attention of each stage that is run."""
     from transformer.model.decoding import one_key_allowed
 
     lengths = {side: np.count_nonzero(ids != PAD, axis=1) for side, ids in (("encoder", source), ("decoder", target))}
 
     def visit(name: str, x: Any) -> Any:
-        x = given.get(name, x)
         if name in hooks:
             x = applied(hooks[name], name, x, lengths[name.partition(".")[0]])
         if seen is not None and not name.endswith(COMBINER_INPUTS):
@@ -82,25 +115,34 @@ def _last_states(
         return x
 
     with one_key_allowed():
-        return np.asarray(compiled(model).last_states(source, target, hook=visit))
+        return np.asarray(compiled(model).last_states(source, target, visit, known))
 
 
-def _seen(model: Any, sources: Ids, targets: Ids, hooks: Hooks) -> dict[str, np.ndarray]:
-    seen: dict[str, np.ndarray] = {}
-    _last_states(model, _padded(sources), _padded(targets), hooks, {}, seen)
+def _seen(model: Any, sources: Ids, targets: Ids, hooks: Hooks, known: Known) -> ByName:
+    seen: ByName = {}
+    _last_states(model, _padded(sources), _padded(targets), hooks, known, seen)
     return seen
 
 
-def _of_one(
-    seen: dict[str, np.ndarray], row: int, tokens: dict[str, int]
-) -> tuple[dict[str, np.ndarray], dict[tuple[str, str], np.ndarray]]:
-    """One row's states by stage, and its attention by side and kind, all without padding."""
+def _of_one(seen: ByName, row: int, tokens: dict[str, int]) -> tuple[ByName, ByName]:
+    """One row's states by stage, and its attention by side or `_ACROSS`, all without padding."""
     states, layers = {}, defaultdict(list)
     for name, batch in seen.items():
         side, *_, kind = name.split(".")
-        if kind.endswith("attention"):
-            keys = tokens["encoder" if kind == "cross_attention" else side]
-            layers[side, kind].append(batch[row, :, : tokens[side], :keys])
+        if kind == "cross_attention":
+            layers[_ACROSS].append(batch[row, :, : tokens[side], : tokens["encoder"]])
+        elif kind == "self_attention":
+            layers[side].append(batch[row, :, : tokens[side], : tokens[side]])
         else:
             states[name] = batch[row, : tokens[side]].copy()
     return states, {key: np.stack(weights) for key, weights in layers.items()}
+
+
+def _after(earlier: States, states: ByName, attention: ByName) -> tuple[ByName, ByName]:
+    """The same, with copies of the stages and the layers that were not run."""
+    whole = {
+        key: weights.copy() for key, weights in (earlier.self_attention | {_ACROSS: earlier.cross_attention}).items()
+    }
+    for key, last in attention.items():
+        whole[key][-len(last) :] = last
+    return {stage: states[stage] if stage in states else old.copy() for stage, old in earlier.items()}, whole

@@ -17,7 +17,11 @@ Distance = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (attention before, 
 
 @dataclass(frozen=True, eq=False)
 class Pass:
+    model: Model
     pairs: list[States]
+
+    def hooked(self, hooks: Hooks) -> "Pass":
+        return Pass(self.model, self.model.rerun(self.pairs, hooks))
 
     def loss(self, draws: np.ndarray) -> np.ndarray:
         """Each draw's cross-entropy for a token."""
@@ -31,8 +35,8 @@ class Pass:
         return estimate((draws @ [each.sum(dtype=float) for each in moves]) / (draws @ [*map(len, moves)]))
 
 
-def run_pass(model: Model, pairs: IdPairs, hooks: Hooks | None = None) -> Pass:
-    return Pass(model.hidden_states(*pairs, hooks=hooks))
+def run_pass(model: Model, pairs: IdPairs) -> Pass:
+    return Pass(model, model.hidden_states(*pairs))
 
 
 def encoder_attention(states: States) -> np.ndarray:

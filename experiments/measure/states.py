@@ -50,10 +50,9 @@ def read_states(
     order = np.argsort(np.count_nonzero(source != PAD, axis=1), kind="stable")
     for start in progress(range(0, len(order), _BATCH), "Reading hidden states", unit="batch"):
         batch = order[start : start + _BATCH]
-        inputs = [side[batch] if padded else _trimmed(side[batch]) for side in (source, target)]
-        for stage, states in compiled(model).hidden_states(*inputs).items():
-            if (side := stage.partition(".")[0]) not in tables:
-                continue
+        sources, targets = (side[batch] if padded else _trimmed(side[batch]) for side in (source, target))
+        for stage, states in compiled(model).hidden_states(sources, targets, windows).items():
+            side = stage.partition(".")[0]
             table, places = tables[side], rows[side][batch, : states.shape[1]]
             values = states[:, : places.shape[1]][places >= 0]
             if not np.isfinite(values).all():

@@ -10,7 +10,7 @@ from experiments.analysis.errors import TooLittleData, Unmeasured, attempt
 from experiments.analysis.helix import helix_test
 from experiments.analysis.resampling import Estimate, estimate
 from experiments.lab.hooks import Hook
-from experiments.measure.passes import adding, run_pass
+from experiments.measure.passes import adding
 from experiments.measure.recipe import Recipe
 from experiments.measure.subject import Subject
 from transformer.progress import progress
@@ -76,7 +76,7 @@ def _stage(subject: Subject, stage: str) -> StageEffects:
     later = min(int(layer), subject.stages.layers - 1) if side == "decoder" else 0
 
     def effect(hook: Hook) -> Effect:
-        after = run_pass(subject.lab, subject.validation, {stage: hook})
+        after = before.hooked({stage: hook})
         weight, centre = (
             after.moved(before, lambda states: states.cross_attention[later:], draws, distance)
             for distance in (moved_weight, moved_centre)

@@ -10,7 +10,7 @@ from experiments.analysis.alignment import centres_and_peaks
 from experiments.analysis.geometry import random_subspace
 from experiments.analysis.resampling import Estimate, estimate
 from experiments.lab.hooks import Hooks
-from experiments.measure.passes import IdPairs, Pass, adding, run_pass
+from experiments.measure.passes import Pass, adding, run_pass
 from experiments.measure.recipe import Recipe
 from experiments.measure.subject import Subject
 from transformer.progress import progress
@@ -75,15 +75,13 @@ def _moves(before: Pass, after: Pass, layers: slice, margin: int, expected: int)
     return np.array(rows, float)
 
 
-def _following(
-    subject: Subject, pairs: IdPairs, before: Pass, slides: list[int], stages: list[str], turned: bool = False
-) -> Following:
+def _following(subject: Subject, before: Pass, slides: list[int], stages: list[str], turned: bool = False) -> Following:
     draws, count = subject.draws(len(before.pairs)), subject.stages.layers
     later = slice(min(subject.stages.middle_layer, count - 1), None)
     direction = sum(1 if stage.startswith("decoder") else -1 for stage in stages)
     sums, losses = [], []  # sums is (slides, the later layers and then each layer, draws, 3)
     for slide in slides:
-        after = run_pass(subject.lab, pairs, _sliding(subject, stages, slide, turned))
+        after = before.hooked(_sliding(subject, stages, slide, turned))
         groups = later, *(slice(layer, layer + 1) for layer in range(count))
         sums.append([draws @ _moves(before, after, layers, max(slides), direction * slide) for layers in groups])
         losses.append(after.loss(draws) - before.loss(draws))
@@ -141,10 +139,10 @@ def _measure(subject: Subject) -> Ruler:
         "target_random": ([target], True),
     }
     attention = {
-        name: _following(subject, pairs, before, slides, *how) for name, how in progress(conditions.items(), "Sliding")
+        name: _following(subject, before, slides, *how) for name, how in progress(conditions.items(), "Sliding")
     }
     untrained = subject.untrained
-    attention["untrained"] = _following(untrained, pairs, run_pass(untrained.lab, pairs), slides, [source])
+    attention["untrained"] = _following(untrained, run_pass(untrained.lab, pairs), slides, [source])
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # a slid source's translation may not end
         translations = _translations(subject, pairs[0][:_TRANSLATED], slides)
     return Ruler(slides, len(pairs[0]), attention, translations)

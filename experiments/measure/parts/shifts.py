@@ -9,7 +9,7 @@ from experiments.analysis.errors import TooLittleData
 from experiments.analysis.resampling import Estimate, estimate, means
 from experiments.lab.decomposing import deltas
 from experiments.lab.hooks import Hook
-from experiments.measure.passes import Pass, cross_attention, encoder_attention, run_pass
+from experiments.measure.passes import Pass, cross_attention, encoder_attention
 from experiments.measure.recipe import Recipe
 from experiments.measure.stages import SIDES
 from experiments.measure.subject import Subject
@@ -60,7 +60,7 @@ def _deltas_change(before: Pass, after: Pass, stage: str, draws: np.ndarray) -> 
 
 def _effect(subject: Subject, hook: Hook) -> ShiftEffect:
     before, draws = subject.unchanged, subject.validation_draws
-    after = run_pass(subject.lab, subject.validation, {f"{side}.positional": hook for side in SIDES})
+    after = before.hooked({f"{side}.positional": hook for side in SIDES})
     return ShiftEffect(
         estimate(after.loss(draws) / before.loss(draws) - 1),
         after.moved(before, encoder_attention, draws, moved_weight),

@@ -7,7 +7,7 @@ import numpy as np
 from experiments.analysis.errors import Unmeasured, attempt
 from experiments.analysis.resampling import Estimate, estimate
 from experiments.analysis.simpler_curves import simpler_curves
-from experiments.measure.passes import adding, run_pass
+from experiments.measure.passes import adding
 from experiments.measure.recipe import Recipe
 from experiments.measure.subject import Subject
 from transformer.progress import progress
@@ -30,7 +30,7 @@ def _stage(subject: Subject, stage: str) -> dict[str, StandIn]:
     errors = {name: simpler - curve for name, simpler in simpler_curves(curve).items()}
 
     def stand_in(error: np.ndarray) -> StandIn:
-        after = run_pass(subject.lab, subject.validation, {stage: adding(error)})
+        after = subject.unchanged.hooked({stage: adding(error)})
         explained = 1 - np.sum(error**2) / np.sum(errors["nothing"] ** 2)
         return StandIn(estimate(after.loss(draws) - subject.unchanged.loss(draws)), float(explained))
 

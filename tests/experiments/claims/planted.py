@@ -105,6 +105,7 @@ class Ruled:
         shared = min(source.shape[1], target.shape[1])
         errors = np.zeros((*target.shape, 1))
         errors[:, :shared, 0] = np.sum((queries[:, :shared] - keys[:, :shared]) ** 2, axis=2)
+        errors[:, :shared, 0] *= source[:, :shared] != PAD
         return hook("decoder.2", errors)
 
 

@@ -5,6 +5,9 @@ import pytest
 
 import experiments
 from experiments import HelixError
+from experiments.lab import running
+from experiments.lab.compiled import Forward
+from experiments.lab.hooks import stages_in_order
 from transformer.data.batches import pad
 
 
@@ -67,6 +70,51 @@ def test_a_decoders_hook_acts_in_translating_as_it_does_on_a_given_target(model,
     states = model.hidden_states(pairs[0][0], hooks={"decoder.2": end_third})
     assert len(states.next_tokens) == 3 and (states["decoder.2"][2] == ending).all()
     assert [model.vocabularies[1][token] for token in states.logits.argmax(axis=1)] == states.next_tokens
+
+
+@pytest.fixture(params=["by layer", "whole"])
+def either_way(request, monkeypatch):
+    """The second is how JAX runs."""
+    if request.param == "whole":
+        monkeypatch.setattr(running, "compiled", Forward)
+
+
+def arrays(states):
+    return {**states, **states.self_attention, "cross": states.cross_attention, "losses": states.losses}
+
+
+def assert_same(found, expected):
+    for one, other in zip(found, expected, strict=True):
+        assert list(arrays(one)) == list(arrays(other)) and one.next_tokens == other.next_tokens
+        for name, array in arrays(other).items():
+            np.testing.assert_allclose(arrays(one)[name], array, atol=1e-4, err_msg=name)
+
+
+def backwards(states):
+    return states[::-1]
+
+
+def test_a_rerun_is_the_pass_with_those_hooks(model, pairs, either_way):
+    earlier = model.hidden_states(*pairs)
+    for stages in [], ["decoder.1", "encoder.1"], *([stage] for stage in stages_in_order(2) if "sem" not in stage):
+        hooks = dict.fromkeys(stages, backwards)
+        assert_same(model.rerun(earlier, hooks), model.hidden_states(*pairs, hooks))
+    assert model.rerun([], {}) == []
+
+
+def test_a_rerun_keeps_what_earlier_hooks_did_and_shares_no_array(model, pairs, either_way):
+    pair, first, second = (pairs[0][0], pairs[1][0]), {"encoder.1": backwards}, {"decoder.1": backwards}
+    earlier = model.hidden_states(*pair, first)
+    again = model.rerun(earlier, second)
+    assert_same([again], [model.hidden_states(*pair, first | second)])
+    assert not any(np.shares_memory(array, arrays(earlier)[name]) for name, array in arrays(again).items())
+
+
+def test_a_rerun_takes_only_its_own_models_states(model):
+    with pytest.raises(HelixError, match="another model's"):
+        model.rerun(model.untrained().hidden_states("", ""), {})
+    with pytest.raises(HelixError, match="and not a str"):
+        model.rerun("text", {})
 
 
 def test_the_untrained_model_has_the_first_weights_and_leaves_the_trained_one_alone(model, toy_run, pairs):

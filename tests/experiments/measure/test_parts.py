@@ -16,7 +16,7 @@ from experiments.measure.parts.prefix import prepended
 from experiments.measure.parts.separation import SEPARATION
 from experiments.measure.parts.shifts import SHIFTS, shifter
 from experiments.measure.parts.syntax import SYNTAX
-from experiments.measure.passes import adding, run_pass
+from experiments.measure.passes import adding
 from experiments.measure.recipe import stored
 from experiments.measure.settings import Settings
 from experiments.measure.subject import Subject
@@ -81,7 +81,7 @@ def test_a_pass_gives_the_validation_loss_and_a_change_reaches_only_later_layers
     subject = Subject(toy_run, toy_corpus, {}, replace(SETTINGS, validation_sentences=1000), [])
     before, draws = subject.unchanged, subject.validation_draws
     assert before.loss(draws)[0] == pytest.approx(toy_run.history()[-1]["validation_loss"], abs=0.01)
-    after = run_pass(subject.lab, subject.validation, {"decoder.1": removal(np.eye(32), np.zeros(32))})
+    after = subject.unchanged.hooked({"decoder.1": removal(np.eye(32), np.zeros(32))})
     layers = (lambda states: states.cross_attention[:1], lambda states: states.cross_attention[1:])
     first, second = (after.moved(before, layer, draws, moved_weight).value for layer in layers)
     assert first == 0 and second > 0.1 and after.loss(draws)[0] > before.loss(draws)[0] + 1
