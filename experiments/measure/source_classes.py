@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from experiments.analysis.decomposition import single_deltas
 from experiments.analysis.pca import half_range
 from experiments.analysis.resampling import Estimate, estimate
 from experiments.analysis.scores import composition
+from experiments.measure.spreading import spread
 from experiments.measure.subject import Subject
 from experiments.measure.word_draws import ADJUVANT, POINTS, VERB, Draw, Points, clustered_words
 from transformer.data.treebanks import WORD_CLASSES
@@ -115,7 +117,8 @@ def _four_classes(draw: Draw, seed: int) -> float:
 
 def _elbows(draws: list[Draw], seed: int) -> dict[str, Elbows]:
     cloud = np.random.default_rng(seed).normal(size=draws[0].points.shape) * draws[0].points.std(axis=0)
-    curves = [clustering.elbow(points, seed, max(_LARGEST)).inertia for points in (cloud, *(d.points for d in draws))]
+    elbow = partial(clustering.elbow, seed=seed, most=max(_LARGEST))
+    curves = [each.inertia for each in spread(elbow, [cloud, *(draw.points for draw in draws)], "Finding elbows")]
     found = {}
     for largest in _LARGEST:
         one_cloud, sample, *resamples = (clustering.knee(inertia[:largest]) or 0 for inertia in curves)

@@ -1,6 +1,7 @@
 """Section 4.6's clusters, made again on each resample of the sentences."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -9,9 +10,9 @@ from experiments.analysis import clustering, scores
 from experiments.analysis.errors import TooLittleData
 from experiments.analysis.pca import pca
 from experiments.analysis.resampling import type_means
+from experiments.measure.spreading import spread
 from experiments.measure.subject import Subject
 from transformer.data.treebanks import WORD_CLASSES
-from transformer.progress import progress
 
 # The paper doesn't say what a point is: the mean of a word's single deltas, or each one by itself.
 Points = Literal["types", "occurrences"]
@@ -55,23 +56,27 @@ def clustered(
     """
     kept = words >= 0
     vectors, words, sentences = vectors[kept], words[kept], sentences[kept]
-    if groups is not None:
-        _, firsts, groups = np.unique(groups[kept], return_index=True, return_inverse=True)
-    draws = []
-    for counts in progress(subject.sample_draws, "Clustering resamples"):
-        if groups is None:
-            rows = np.repeat(np.arange(len(words)), counts[sentences])
-            means = vectors[rows]
-        else:
-            means, sizes = type_means(vectors, groups, counts[sentences], len(firsts))
-            means, rows = means[sizes > 0], firsts[sizes > 0]
-        classes = subject.words[side].classes[words[rows]]
-        if (tagged := np.count_nonzero(classes != scores.UNTAGGED)) < _FEWEST_TAGGED:
-            raise TooLittleData(f"Scoring needs {_FEWEST_TAGGED} words with gold tags, and the sample gives {tagged}.")
-        points = pca(means, clustering.DIMENSIONS).scores
-        steps = clustering.two_steps(points, classes == VERB, subject.settings.seed)
-        draws.append(Draw(words[rows], classes, points, steps))
-    return draws
+    groups = None if groups is None else groups[kept]
+    draw = partial(_draw, vectors, words, groups, subject.words[side].classes, subject.settings.seed)
+    return spread(draw, subject.sample_draws[:, sentences], "Clustering resamples")
+
+
+def _draw(
+    vectors: np.ndarray, words: np.ndarray, groups: np.ndarray | None, classes: np.ndarray, seed: int, times: np.ndarray
+) -> Draw:
+    """`times` is how often the draw holds each token, and `classes` has each word's."""
+    if groups is None:
+        rows = np.repeat(np.arange(len(words)), times)
+        means = vectors[rows]
+    else:
+        _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
+        means, sizes = type_means(vectors, groups, times, len(firsts))
+        means, rows = means[sizes > 0], firsts[sizes > 0]
+    classes = classes[words[rows]]
+    if (tagged := np.count_nonzero(classes != scores.UNTAGGED)) < _FEWEST_TAGGED:
+        raise TooLittleData(f"Scoring needs {_FEWEST_TAGGED} words with gold tags, and the sample gives {tagged}.")
+    points = pca(means, clustering.DIMENSIONS).scores
+    return Draw(words[rows], classes, points, clustering.two_steps(points, classes == VERB, seed))
 
 
 def clustered_words(subject: Subject, side: str, deltas: np.ndarray, points: Points) -> list[Draw]:

@@ -11,9 +11,9 @@ from experiments.analysis.pca import curve_pca
 from experiments.analysis.resampling import Estimate, estimate
 from experiments.analysis.shape import shape
 from experiments.measure.recipe import Recipe
+from experiments.measure.spreading import spread
 from experiments.measure.stages import SIDES
 from experiments.measure.subject import Subject
-from transformer.progress import progress
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Geometry:
 
 
 def _shape(subject: Subject, stage: str) -> ResampledShape:
-    sample, *resamples = shapes = [shape(curve[1:]) for curve in subject.curves(stage)]
+    sample, *resamples = shapes = spread(shape, subject.curves(stage)[:, 1:], f"Testing {stage} for a helix")
     turns = np.array([found.turns for found in shapes], float)
     return ResampledShape(
         estimate([found.top_three for found in shapes]),
@@ -60,7 +60,7 @@ def _training_gain(subject: Subject) -> TrainingGain:
 
 
 def _measure(subject: Subject) -> Geometry:
-    stages = progress([stage for side in SIDES for stage in subject.stages.of(side)], "Testing for a helix")
+    stages = [stage for side in SIDES for stage in subject.stages.of(side)]
     return Geometry({stage: attempt(_shape, subject, stage) for stage in stages}, attempt(_training_gain, subject))
 
 

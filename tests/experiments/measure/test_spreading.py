@@ -1,0 +1,25 @@
+import os
+from functools import partial
+
+import numpy as np
+import pytest
+
+from experiments.analysis.errors import TooLittleData
+from experiments.analysis.resampling import resample
+from experiments.measure.spreading import spread
+
+
+@pytest.fixture(autouse=True)
+def two_cores(monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+
+
+def test_many_draws_go_to_other_processes_and_come_back_in_order():
+    sums, processes = zip(*spread(lambda row: (row.sum(), os.getpid()), np.arange(24).reshape(12, 2), ""), strict=True)
+    assert list(sums) == [4 * row + 1 for row in range(12)] and os.getpid() not in processes
+    assert spread(lambda _: os.getpid(), range(3), "") == [os.getpid()] * 3
+
+
+def test_a_draws_complaint_keeps_its_kind():
+    with pytest.raises(TooLittleData, match="the corpus gives 2"):
+        spread(partial(resample, resamples=3, seed=0), [10] * 11 + [2], "")
