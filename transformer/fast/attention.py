@@ -53,10 +53,10 @@ class PackedAttention(Attention):
             scores = _dot_products(_swap(query), _swap(key))
             if self.alibi:
                 scores += self.distance_bias(mask)
-            weights = self.softmax(scores, ops.expand_dims(mask, 1))
+            weights, dropped = self._weigh(scores, ops.expand_dims(mask, 1), training)
             if watch:
                 watch(weights)
-            heads = ops.matmul(self.dropout(weights, training=training), _swap(value))
+            heads = ops.matmul(dropped, _swap(value))
             mixed.append(ops.reshape(_swap(heads), (-1, self.heads * self.key_dim)))
         return self.output_(ops.concatenate(mixed))
 
@@ -88,11 +88,18 @@ class PackedAttention(Attention):
         scores = ops.reshape(scores, (rows, length, self.heads, slots))
         if self.alibi:
             scores += ops.transpose(self.distance_bias(mask), (1, 0, 2))
-        weights = self.softmax(scores, ops.expand_dims(mask, 2))
+        weights, dropped = self._weigh(scores, ops.expand_dims(mask, 2), training)
         if watch:
             watch(_swap(weights))
-        weights = ops.reshape(self.dropout(weights, training=training), (rows, -1, slots))
-        return ops.reshape(ops.matmul(weights, keys), (-1, self.heads * width)), weights
+        dropped = ops.reshape(dropped, (rows, -1, slots))
+        return ops.reshape(ops.matmul(dropped, keys), (-1, self.heads * width)), dropped
+
+    def _weigh(self, scores: Tensor, visible: Tensor, training: bool) -> tuple[Tensor, Tensor]:
+        """The attention weights, to watch, and the same after dropout."""
+        if not training:
+            return (weights := self.softmax(scores, visible)), weights
+        weights = self.softmax(ops.stop_gradient(scores), visible)
+        return weights, _with_gradient(scores, weights, self.dropout(weights, training=True))
 
 
 class FoldedAttention(PackedAttention):
@@ -167,6 +174,20 @@ def _dot_products(a: Tensor, b: Tensor) -> Tensor:
         return ops.matmul(a, flip(b)), lambda upstream: (ops.matmul(upstream, b), ops.matmul(flip(upstream), a))
 
     return product(a, b)
+
+
+def _with_gradient(scores: Tensor, weights: Tensor, dropped: Tensor) -> Tensor:
+    """`dropped`, with the gradient of softmax and dropout in one. That needs no mask, so none is kept for it."""
+
+    @ops.custom_gradient
+    def through(scores: Tensor, weights: Tensor, dropped: Tensor) -> tuple[Tensor, Callable[..., Tensor]]:
+        def backward(upstream: Tensor) -> tuple[Tensor, None, None]:
+            product = upstream * dropped
+            return product - weights * ops.sum(product, axis=-1, keepdims=True), None, None
+
+        return dropped, backward
+
+    return through(scores, weights, dropped)
 
 
 def _swap(x: Tensor) -> Tensor:

@@ -3,9 +3,10 @@
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 from keras import ops
 
-from tests.transformer.tiny import logits, scrambled, tiny, tiny_fast
+from tests.transformer.tiny import SOURCE, TARGET, logits, scrambled, tiny, tiny_fast
 from transformer.data import batches
 from transformer.data.sentences import Pairs, Sentences
 from transformer.fast import packing
@@ -66,5 +67,13 @@ def test_attention_holds_when_dropout_moves_the_weights_sum_off_one(fold, aligne
 
     for dropout in (DigitDropout, keras.layers.Dropout):
         monkeypatch.setattr(dropout, "call", uneven)
-    ours, expected = (logits(scrambled(model), training=True) for model in (tiny_fast(0, fold, aligned), tiny()))
-    np.testing.assert_allclose(ours, expected, atol=1e-4)
+
+    def logits_and_gradient(model):
+        with tf.GradientTape() as tape:
+            found = model((SOURCE, TARGET), training=True)
+            loss = ops.mean(ops.sin(found) * (TARGET > 0)[..., None])
+        return found, tf.convert_to_tensor(tape.gradient(loss, model.encoder.embedding))
+
+    both = (logits_and_gradient(scrambled(model)) for model in (tiny_fast(0, fold, aligned), tiny()))
+    for ours, expected in zip(*both, strict=True):
+        np.testing.assert_allclose(ours, expected, atol=1e-4 * np.abs(expected).max())
