@@ -46,4 +46,8 @@ class OfStudy(_Entry[Callable[[Study, Claims], Plate]]):
     """Drawn from the histories or the measurements of many runs."""
 
 
+class OfVariants(OfStudy):
+    """Drawn from the runs that give position in other ways, and from their control."""
+
+
 Entry = Schematic | OfRun | OfStudy

@@ -1,7 +1,7 @@
 """Every figure, in the paper's order: its file, the function that draws it, and what the paper says there."""
 
 from experiments.measure import parts
-from figures.entry import Entry, OfRun, OfStudy, Schematic
+from figures.entry import Entry, OfRun, OfStudy, OfVariants, Schematic
 from figures.extra import (
     adding_back,
     answers,
@@ -122,7 +122,7 @@ ENTRIES: tuple[Entry, ...] = (
             "The two helices are shown, and how they relate is left open."),
     OfStudy("stand_ins", "4.2", "Is the helix enough?", stand_ins.stand_ins, (parts.STAND_INS,),
             "Position is described as a helix. Whether the model needs more than that shape isn't tested."),
-    OfStudy("period", "4.2", "Where does the period come from?", period.period, (parts.AVERAGES, parts.SHAPES),
-            "Position is given by sines, and the helix's period isn't discussed.", optional=True),
+    OfVariants("period", "4.2", "Where does the period come from?", period.period, (parts.AVERAGES, parts.SHAPES),
+               "Position is given by sines, and the helix's period isn't discussed.", optional=True),
 )
 # fmt: on

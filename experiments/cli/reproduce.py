@@ -39,6 +39,7 @@ def command(
     """
     from experiments.claims import judge, write_claims
     from figures import catalogue
+    from figures.entry import OfVariants
     from figures.report import write_report
 
     entries = catalogue.select(figure)
@@ -56,8 +57,9 @@ def command(
     if parts != set():
         wanted = study.examined if any(entry.every_run for entry in entries) else [study.lead]
         study, provenance = _with_measurements(study, wanted if runs else None, parts, corpus, treebanks, out)
-        if runs and study.variants and any(entry.stem == "period" for entry in entries):
-            study = _with_variants(study, study.variants.runs, corpus, out)
+        of_variants = {part for entry in entries if isinstance(entry, OfVariants) for part in entry.parts}
+        if runs and study.variants and of_variants:
+            study = _with_variants(study, study.variants.runs, of_variants, corpus, out)
     say(provenance)
     claims = judge(study)
     drawn = catalogue.draw(study, claims, out, figure)
@@ -68,12 +70,11 @@ def command(
     click.echo(write_report(study, claims, drawn, out, provenance))
 
 
-def _with_variants(study: Study, runs: list[Run], corpus: CorpusSpec, out: Path) -> Study:
-    """Of these, only the curves are needed."""
+def _with_variants(study: Study, runs: list[Run], parts: set[str], corpus: CorpusSpec, out: Path) -> Study:
     from experiments.measure.gathering import Measurer
 
     measurer = Measurer(selection.corpus_of(study.lead, corpus), None, out)
-    curves = {run.name: measurer.measure(run, ["shapes"]) for run in runs if run.name not in study.measurements}
+    curves = {run.name: measurer.measure(run, parts) for run in runs if run.name not in study.measurements}
     return replace(study, measurements={**study.measurements, **curves})
 
 

@@ -11,7 +11,10 @@ from experiments.measurements import Measurements
 
 COMPONENTS = 6
 # What each size ships. None is every part.
-SIZES: dict[str, tuple[str, ...] | None] = {"all": None, "brief": ("averages", "shapes", "samples", "classes")}
+SIZES: dict[str, tuple[str, ...] | None] = {
+    "all": None,
+    "brief": ("averages", "shapes", "samples", "ruler", "classes"),
+}
 
 
 def slimmed(measured: Measurements) -> Measurements:

@@ -32,11 +32,9 @@ def period(study: Study, claims: Claims) -> Plate:
                 continue
             axes.set_title(variant, size=8)
             with or_reason(axes, [], 22):
-                speed, view = curve.speed(), helix.seen(curve.points)
-                helix.tilted(axes, view, size=6)
-                axes.set(xlabel="", ylabel="")
-                axes.set_title(f"{variant}\n{helix.result(curve.shape)}\n{speed:.1f}° a position", size=8)
-                numbers[f"{variant}, seed {seed}"] = helix.numbers(view) | {"shape": curve.shape, "degrees": speed}
+                speed = curve.speed()
+                drawn = helix.thumbnail(axes, curve.points, curve.shape, f"{variant}\n{speed:.1f}° a position")
+                numbers[f"{variant}, seed {seed}"] = drawn | {"degrees": speed}
     own = [claim for claim in claims.values() if claim.figure == "period"]
     numbers["checks"] = {claim.label: [check.value for check in claim.checks] for claim in own}
     finding = sentences(f"{claim.claim} ({claim.label}). {claim.reason}" for claim in own)

@@ -36,11 +36,8 @@ def side_by_side(study: Study, _: Claims) -> Plate:
             axes.set_title(stage_name(stage), size=8)
             with or_reason(axes, [], 22):
                 shape = known(SHAPES.of(each.measurements).whole["long"][stage])
-                view = helix.seen(known(AVERAGES.of(each.measurements)["long"][stage]).curve[1:])
-                helix.tilted(axes, view, size=6)
-                axes.set(xlabel="", ylabel="")
-                axes.set_title(f"{stage_name(stage)}\n{helix.result(shape)}", size=8)
-                numbers[name][stage] = helix.numbers(view) | {"shape": shape}
+                curve = known(AVERAGES.of(each.measurements)["long"][stage]).curve[1:]
+                numbers[name][stage] = helix.thumbnail(axes, curve, shape, stage_name(stage))
         helices = [stage_name(at) for at, found in numbers[name].items() if found["shape"].verdict == "helix"]
         findings.append(f"Helices of {name}: {', '.join(helices) or 'none'}.")
     return Plate(figure, numbers, sentences(findings), [each.run.name for each in runs[1:]])

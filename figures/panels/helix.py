@@ -53,6 +53,14 @@ def tilted(axes: Axes, view: AxisView, size: float = 13) -> None:
     axes.set(xlabel="across the axis", ylabel="along it, tilted")
 
 
+def thumbnail(axes: Axes, curve: np.ndarray, shape: Shape, name: str) -> dict[str, Any]:
+    """One of many small tilted views, under its name and the test's answer."""
+    tilted(axes, view := seen(curve), size=6)
+    axes.set(xlabel="", ylabel="")
+    axes.set_title(f"{name}\n{result(shape)}", size=8)
+    return numbers(view) | {"shape": shape}
+
+
 def five_views(row: FigureBase, curve: np.ndarray, noise_share: float | None, findings: list[str]) -> dict[str, Any]:
     """The views from the fitted axis, and then the paper's own plane and variances."""
     components, positions = curve_pca(curve), np.arange(1, len(curve) + 1)
