@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from functools import partial
 
 import numpy as np
@@ -7,6 +9,8 @@ import pytest
 from experiments.analysis.errors import TooLittleData
 from experiments.analysis.resampling import resample
 from experiments.measure.spreading import spread
+from tests import ROOT
+from transformer.errors import HelixError
 
 
 @pytest.fixture(autouse=True)
@@ -23,3 +27,19 @@ def test_many_draws_go_to_other_processes_and_come_back_in_order():
 def test_a_draws_complaint_keeps_its_kind():
     with pytest.raises(TooLittleData, match="the corpus gives 2"):
         spread(partial(resample, resamples=3, seed=0), [10] * 11 + [2], "")
+
+
+def test_a_killed_worker_is_explained():
+    with pytest.raises(HelixError, match="LOKY_MAX_CPU_COUNT"):
+        spread(lambda _: os._exit(9), range(12), "")
+
+
+def test_workers_end_with_a_killed_parent():
+    script = """
+import joblib, os, time
+from experiments.measure.spreading import spread
+joblib.cpu_count, parent = lambda: 2, os.getpid()
+spread(lambda draw: draw or os.kill(parent, 9) or time.sleep(100), range(12), "")
+"""
+    # This returns only when every process has closed the pipes.
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, timeout=90).returncode == -9
