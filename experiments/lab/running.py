@@ -31,7 +31,7 @@ def read(
     The pairs' `earlier` states, if they are given, stand for everything before the first hook.
     """
     output = np.array(model.output_.kernel), np.array(model.output_.bias)
-    starts = _starts(hooks, len(earlier[0].cross_attention)) if earlier else []
+    starts = _starts(hooks, model.config.layers) if earlier else []
     for batch in _batches(sources):
         known = {stage: _padded([earlier[i][stage] for i in batch]) for stage in starts}
         seen = _seen(model, [sources[i] for i in batch], [targets[i][:-1] for i in batch], hooks, known)
@@ -42,7 +42,7 @@ def read(
                 own, attention = _after(earlier[index], own, attention)
             read, written = ([tokens[i] for i in side] for tokens, side in zip(vocabularies, ids, strict=True))
             across = attention.pop(_ACROSS)
-            yield index, States(read, written[:-1], written[1:], across, attention, own, ids, output)
+            yield index, States(read, written[:-1], written[1:], across, attention, own, ids, output, model.config)
 
 
 def rerun(
@@ -50,7 +50,8 @@ def rerun(
 ) -> Iterator[tuple[int, States]]:
     """`read`, for the pairs of these states."""
     kernel = np.asarray(model.output_.kernel)
-    if not all(np.array_equal(kernel, own) for own in {id(s._output): s._output[0] for s in earlier}.values()):
+    origins = {id(each._output): each for each in earlier}.values()
+    if not all(each._config == model.config and np.array_equal(each._output[0], kernel) for each in origins):
         raise HelixError("These states are another model's, or its weights have changed. Call `hidden_states` again.")
     return read(model, vocabularies, [s._ids[0] for s in earlier], [s._ids[1] for s in earlier], hooks, earlier)
 

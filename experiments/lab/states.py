@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from transformer.config import ModelConfig
 from transformer.errors import HelixError
 
 
@@ -21,6 +22,7 @@ class States(Mapping[str, np.ndarray]):
     _states: dict[str, np.ndarray] = field(repr=False)
     _ids: tuple[np.ndarray, np.ndarray] = field(repr=False)  # the source, and the whole target
     _output: tuple[np.ndarray, np.ndarray] = field(repr=False)  # the last layer's kernel and bias
+    _config: ModelConfig = field(repr=False)  # untrained models of one seed share that kernel
 
     @cached_property
     def logits(self) -> np.ndarray:

@@ -57,6 +57,7 @@ class Additive:
 class Attending:
     """One head, whose scores are `score(query, key, queries, keys)` and whose loss at position p is `loss(p)`."""
 
+    config = SimpleNamespace(layers=1)
     output_ = SimpleNamespace(kernel=10 * np.eye(1, 64), bias=0)  # [PAD] is never the label
 
     def __init__(self, score, loss=np.ones_like):

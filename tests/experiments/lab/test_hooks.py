@@ -1,5 +1,7 @@
 """Hooks, lists and ids, through the public Model of the toy run."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -110,7 +112,11 @@ def test_a_rerun_keeps_what_earlier_hooks_did_and_shares_no_array(model, pairs, 
     assert not any(np.shares_memory(array, arrays(earlier)[name]) for name, array in arrays(again).items())
 
 
-def test_a_rerun_takes_only_its_own_models_states(model):
+def test_a_rerun_takes_only_its_own_models_states(model, toy_run):
+    config = replace(toy_run.config, model=replace(toy_run.config.model, positions="rotary"))
+    rotary = experiments.Model(toy_run, replace(toy_run, config=config).untrained_model())
+    with pytest.raises(HelixError, match="another model's"):
+        rotary.rerun(model.untrained().hidden_states("", ""), {})
     with pytest.raises(HelixError, match="another model's"):
         model.rerun(model.untrained().hidden_states("", ""), {})
     with pytest.raises(HelixError, match="and not a str"):
