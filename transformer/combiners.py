@@ -28,9 +28,13 @@ class PositionalCombiner(keras.layers.Layer):
         super().__init_subclass__(**kwargs)
         keras.saving.register_keras_serializable("double_helix")(cls)
 
+    @property
+    def reads_index(self) -> bool:
+        return "index" in list(inspect.signature(self.call).parameters)[2:]
+
     def __call__(self, semantic: Tensor, *args: Any, index: Tensor = None, **kwargs: Any) -> Tensor:
         """Passes `index` on to a `call` that asks for it. By default, every token is at position 0."""
-        if "index" in list(inspect.signature(self.call).parameters)[2:]:
+        if self.reads_index:
             kwargs["index"] = (
                 ops.zeros(ops.shape(semantic)[:-1], "int32") if index is None else ops.cast(index, "int32")
             )

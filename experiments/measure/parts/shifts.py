@@ -74,6 +74,8 @@ def _measure(subject: Subject) -> Shifts:
         raise TooLittleData(
             f"The shifts move a sentence along the paper's sines, and this run's positions are {other}."
         )
+    if subject.model.encoder.combiner.reads_index:
+        raise TooLittleData("The shifts move a sentence along the sines, and this combiner reads `index` too.")
     return Shifts(
         _SHIFT,
         shifted=_effect(subject, shifter(0)),

@@ -57,6 +57,15 @@ def test_a_tiny_sample_is_unmeasured_by_type_and_has_a_problem_by_key(toy_run, t
         SHIFTS.of(found)
 
 
+def test_a_combiner_that_reads_the_index_is_not_shifted(toy_run, toy_corpus, monkeypatch):
+    subject = Subject(toy_run, toy_corpus, {}, SETTINGS, [])
+    monkeypatch.setattr(
+        type(subject.model.encoder.combiner), "call", lambda self, semantic, positional, index: semantic
+    )
+    with pytest.raises(TooLittleData, match="reads `index`"):
+        SHIFTS.measure(subject)
+
+
 def test_every_published_part_opens_as_its_type_and_is_stored_under_the_same_keys():
     published = shipping.measurements_of(shipping.published_run())
     again = {part.name: replace(published.parts[part.name], values=stored(part.of(published))) for part in PARTS}
