@@ -5,6 +5,7 @@ The defaults are the paper's. They must never change: a run's folder is named af
 
 import json
 import math
+import numbers
 import re
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
@@ -87,8 +88,9 @@ class ModelConfig:
     def _checked_band(self, band: Any) -> tuple[float, float]:
         if self.positions not in ("sines", "shuffled"):
             raise HelixError(f"The positions {self.positions!r} give the combiner no sines. Leave out the periods.")
-        numbers = isinstance(band, list | tuple) and all(isinstance(end, int | float) for end in band)
-        if not (numbers and len(band) == 2 and 0 <= band[0] <= band[1] < 1e100):
+        ends = band if isinstance(band, list | tuple) else ()
+        real = all(isinstance(end, numbers.Real) and not isinstance(end, bool) for end in ends)
+        if not (real and len(ends) == 2 and 0 <= band[0] <= band[1] < 1e100):
             raise HelixError(f"The periods to leave out are {band!r}. Give the shortest and the longest, as 25,100.")
         if not in_band(self.d_model, band).any():
             ladder = periods(self.d_model)
@@ -96,6 +98,8 @@ class ModelConfig:
                 f"No sine has a period from {band[0]:g} to {band[1]:g}. Give a wider band: the {len(ladder)} periods "
                 f"run from {ladder[0]:.1f} to {ladder[-1]:,.0f} positions."
             )
+        if self.combiner == "concat" and not any(([*in_band(self.d_model, band)] * 2)[::2]):
+            raise HelixError("concat keeps every other sine, and none that this band has. Give a wider band.")
         return float(band[0]), float(band[1])
 
     @property

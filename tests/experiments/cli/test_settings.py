@@ -56,6 +56,8 @@ def test_a_presets_own_sizes_change_nothing_and_others_are_not_taken_for_it():
         ("train --positions none --without-periods 25,100", "", "no sines"),
         ("train --without-periods 100,25", "", "shortest and the longest"),
         ("train --without-periods 1,2", "", "No sine has"),
+        ("train --without-periods 7,8 --combiner concat --d-model 128", "", "every other sine"),
+        ("train --config s.toml", "without_periods = [true, 100]", "shortest and the longest"),
         ("train --config missing.toml", "", "can't be read"),
         ("train --config s.toml", "positions = rotary", "not TOML"),
         ("train --config s.toml", "width = 3", "no setting 'width' in s.toml"),
