@@ -17,6 +17,8 @@ from figures.catalogue import Drawn
 from figures.report.explorer import explorer
 from transformer import storage
 
+_WIDEST = 1800  # pixels; a wider figure is whole in its own file
+
 
 def write_report(study: Study, claims: Sequence[Claim], drawn: Sequence[Drawn], out: Path, provenance: str) -> Path:
     """Write OUT/report.html. `provenance` says where the numbers came from: published, or measured afresh."""
@@ -48,5 +50,6 @@ def write_report(study: Study, claims: Sequence[Claim], drawn: Sequence[Drawn], 
 def _embedded(png: Path) -> str:
     """The picture as a data URL. As PNGs, the figures would take the page close to the 15 MB that it stays under."""
     with Image.open(png) as image:
+        image.thumbnail((_WIDEST, image.height))
         image.convert("RGB").save(webp := io.BytesIO(), "webp", quality=80, method=2)
     return f"data:image/webp;base64,{base64.b64encode(webp.getvalue()).decode()}"
