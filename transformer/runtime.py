@@ -76,6 +76,12 @@ def release_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
+def is_out_of_memory(error: Exception) -> bool:
+    """TensorFlow says so by the error's class, and JAX in its text."""
+    exhausted = type(error).__name__ == "ResourceExhaustedError" or "RESOURCE_EXHAUSTED" in str(error)
+    return exhausted or isinstance(error, MemoryError)
+
+
 def environment() -> dict[str, Any]:
     """What a run records of where it was trained."""
     start()
@@ -88,7 +94,21 @@ def environment() -> dict[str, Any]:
     device = f"GPU ({_started['gpu']})" if on_gpu() else f"CPU ({platform.machine()})"
     backend = keras.backend.backend()
     threads = _started["threads"] if backend == "tensorflow" else None  # JAX chooses its own
-    return {"device": device, "threads": threads, "backend": backend, "versions": versions}
+    tf32 = {"tf32": _uses_tf32(backend)} if on_gpu() else {}
+    return {"device": device, "threads": threads, "backend": backend, **tf32, "versions": versions}
+
+
+def _uses_tf32(backend: str) -> bool:
+    """Whether the backend lets float32 products round more coarsely. From the A100 on, both do by default."""
+    if _started["capability"] < 8:
+        return False
+    if backend == "jax":
+        import jax
+
+        return jax.config.jax_default_matmul_precision not in ("highest", "float32", "F32_F32_F32")
+    import tensorflow as tf
+
+    return tf.config.experimental.tensor_float_32_execution_enabled()
 
 
 @contextmanager

@@ -41,3 +41,13 @@ def test_a_device_has_the_precisions_that_it_lists(gpu, capability, flags, expec
     monkeypatch.setattr(runtime, "_CPU_INFO", tmp_path / "cpuinfo")
     monkeypatch.setattr(runtime, "_started", {"gpu": gpu, "capability": capability})
     assert runtime.native_precisions() == ["float32", *expected]
+
+
+@pytest.mark.parametrize(
+    ("gpu", "capability", "allowed", "expected"),
+    [(None, 0, True, None), ("V100", 7, True, False), ("A100", 8, True, True), ("H100", 9, False, False)],
+)
+def test_a_gpus_run_records_whether_tf32_was_on(gpu, capability, allowed, expected, monkeypatch):
+    monkeypatch.setattr(runtime, "_started", {"gpu": gpu, "capability": capability, "threads": 1})
+    monkeypatch.setattr("tensorflow.config.experimental.tensor_float_32_execution_enabled", lambda: allowed)
+    assert runtime.environment().get("tf32") is expected

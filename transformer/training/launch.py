@@ -8,13 +8,15 @@ from pathlib import Path
 import filelock
 
 from transformer import runtime
-from transformer.config import ModelConfig, RunConfig
+from transformer.config import RunConfig
 from transformer.data.prepared import Prepared
 from transformer.errors import HelixError
 from transformer.progress import say
 from transformer.training import combiner_check
 from transformer.training.checkpoints import Checkpoints
 from transformer.training.run import RECORD, Run
+
+_SMALLER = "A smaller --d-model, --layers, --heads, --dff or --batch-size needs less."
 
 
 class RunInUse(HelixError):
@@ -47,7 +49,7 @@ def train(
         run.check_whole()
         say(f"{folder} is finished already.")
         return run
-    _require_memory(config.model, prepared)
+    _require_memory(config, prepared)
     if not Checkpoints(folder).paths():
         combiner_check.require_importable(config.model)
     folder.mkdir(parents=True, exist_ok=True)
@@ -72,17 +74,23 @@ def train(
             f"The disk is full, or a limit on it is reached, while writing to {folder} ({error.strerror}). Make room "
             f"and run the same command: it falls back to {f'the checkpoint {kept[0].name}' if kept else 'the start'}."
         ) from None
+    except Exception as error:
+        if not runtime.is_out_of_memory(error):
+            raise
+        raise HelixError(f"Training {folder} ran out of memory. Run fewer jobs at once. {_SMALLER}") from None
 
 
-def _require_memory(model: ModelConfig, prepared: Prepared) -> None:
-    """A checkpoint has each weight and its two moments, in float32. Training needs several times as much."""
-    layer = 3 * 4 * model.heads * model.key_dim + 2 * 2 * model.dff
-    weights = model.d_model * (
-        model.layers * layer + len(prepared.source_vocabulary) + 2 * len(prepared.target_vocabulary)
-    )
-    needed, memory = 12 * weights, os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+def _require_memory(config: RunConfig, prepared: Prepared) -> None:
+    """Refuse what surely can't fit: the weights with their gradients and moments, and an average batch's states."""
+    model, train, words = config.model, prepared.train, len(prepared.target_vocabulary)
+    layer = 3 * 4 * model.heads * model.key_dim + 2 * 2 * model.dff  # an encoder's and a decoder's
+    weights = model.d_model * (model.layers * layer + len(prepared.source_vocabulary) + 2 * words)
+    length = min(train.source.lengths.mean(), train.target.lengths.mean(), model.max_length)
+    kept = 3 * 2 * model.heads * (min(model.key_dim, model.d_model) + length) + 2 * model.dff  # for a token, likewise
+    states = min(config.training.batch_size, len(train)) * length * (model.layers * kept + words)
+    needed, memory = 4 * (4 * weights + states), os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     if needed > memory:
         raise HelixError(
-            f"A model of this size and its optimizer take {needed / 1e9:,.0f} GB, and this machine has "
-            f"{memory / 1e9:,.0f} GB. Give a smaller --d-model, --layers, --heads or --dff."
+            f"Training a model of this size takes over {needed / 1e9:,.0f} GB, and this machine has "
+            f"{memory / 1e9:,.0f} GB. {_SMALLER}"
         )
