@@ -81,7 +81,7 @@ class Model:
         return [found[index] for index in range(len(found))] if _several(sentence) else found[0]
 
     @overload
-    def rerun(self, states: States, hooks: Hooks) -> States: ...  # type: ignore[overload-overlap]
+    def rerun(self, states: States, hooks: Hooks) -> States: ...
     @overload
     def rerun(self, states: Iterable[States], hooks: Hooks) -> list[States]: ...
     def rerun(self, states: States | Iterable[States], hooks: Hooks) -> States | list[States]:

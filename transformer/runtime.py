@@ -105,7 +105,7 @@ def _uses_tf32(backend: str) -> bool:
     if backend == "jax":
         import jax
 
-        return jax.config.jax_default_matmul_precision not in ("highest", "float32", "F32_F32_F32")
+        return jax.default_matmul_precision.value not in ("highest", "float32", "F32_F32_F32")
     import tensorflow as tf
 
     return tf.config.experimental.tensor_float_32_execution_enabled()
