@@ -3,6 +3,7 @@
 from typing import Any
 
 from keras import ops
+from keras.backend import standardize_dtype
 
 from transformer.combiners import Tensor
 from transformer.data.sentences import PAD
@@ -30,18 +31,21 @@ def _aligned_cross_entropy(states: Tensor, kernel: Tensor, bias: Tensor, labels:
     logits = ops.cast(ops.matmul(states, ops.pad(kernel, ((0, 0), extra))), "float32")
     logits += ops.pad(bias, (extra,), constant_values=-1e9)
     chosen = ops.sum(logits * ops.one_hot(labels, logits.shape[1], dtype="float32"), axis=1)
-    return ops.logsumexp(logits, axis=1) - chosen, ops.cast(chosen >= ops.max(logits, axis=1), "float32")
+    return ops.logsumexp(logits, axis=1) - chosen, _likeliest(logits, labels)
 
 
 def _cross_entropy(inputs: Tensor, weights: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-    """For each token, the loss of the logits `inputs @ weights`, and 1 if no token is likelier than its label."""
+    """For each token, the loss of the logits `inputs @ weights`, and 1 if its label is the likeliest token."""
     vocabulary = weights.shape[1]
 
     @ops.custom_gradient
     def forward(inputs: Tensor, weights: Tensor) -> tuple[Tensor, Any]:
         softmax = ops.softmax(ops.cast(ops.matmul(inputs, weights), "float32"))
         chosen = ops.take(softmax, ops.arange(ops.shape(labels)[0]) * vocabulary + labels)
-        right = ops.cast(ops.greater_equal(chosen, ops.max(softmax, axis=1)), "float32")
+        if standardize_dtype(inputs.dtype) == "float32":  # ties are then rare, and a CPU's argmax is slow
+            right = ops.cast(ops.greater_equal(chosen, ops.max(softmax, axis=1)), "float32")
+        else:
+            right = _likeliest(softmax, labels)
 
         def backward(upstream: Tensor) -> tuple[Tensor, Tensor]:
             # The logits' gradient is softmax − one-hot. Each term is multiplied through by itself, so it is never made.
@@ -57,3 +61,8 @@ def _cross_entropy(inputs: Tensor, weights: Tensor, labels: Tensor) -> tuple[Ten
 
     both = forward(inputs, weights)
     return both[:, 0], both[:, 1]
+
+
+def _likeliest(scores: Tensor, labels: Tensor) -> Tensor:
+    """Of tokens that tie, as 16-bit logits often do, only the first counts as right."""
+    return ops.cast(ops.equal(ops.argmax(scores, axis=1), labels), "float32")

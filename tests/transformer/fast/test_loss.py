@@ -4,6 +4,7 @@ import tensorflow as tf
 from keras import ops
 
 from tests.transformer.tiny import SOURCE, TARGET, logits, scrambled, tiny, tiny_fast
+from transformer import runtime
 from transformer.data import batches
 from transformer.data.sentences import Pairs, Sentences
 from transformer.fast import packing
@@ -23,6 +24,16 @@ def test_the_sums_are_those_of_the_plain_models_logits(aligned):
     loss, sums = score(fast, packing.pack(pairs, [0, 1], 8))
     assert 0 < right < 5
     np.testing.assert_allclose([loss, *sums], [total / 5, total, right, 5], rtol=1e-5)
+
+
+@pytest.mark.parametrize("aligned", [False, True])
+def test_only_one_of_the_tokens_that_tie_in_16_bits_is_a_right_guess(aligned):
+    with runtime.precision("mixed_bfloat16"):
+        model = tiny_fast(aligned=aligned, layers=1)
+    model.output_.kernel.assign(np.zeros((16, 20)))
+    model.output_.bias.assign(np.eye(20)[[5, 6]].sum(axis=0))
+    one = Sentences.of([[2, 5, 6, 6, 3]])
+    assert ops.convert_to_numpy(score(model, packing.pack(Pairs(one, one), [0], 8))[1])[1:].tolist() == [1, 4]
 
 
 def test_an_aligned_models_products_are_all_multiples_of_8():
