@@ -24,8 +24,7 @@ def spread(function: Callable[[Any], T], draws: Sequence[Any] | np.ndarray, labe
     processes = min(joblib.cpu_count(), _MOST_PROCESSES) if len(draws) >= _FEWEST else 1
     pool = joblib.Parallel(processes, return_as="generator", initializer=_follow, initargs=(os.getpid(),))
     try:
-        results = pool(map(joblib.delayed(function), draws))
-        return [result for _, result in zip(progress(draws, label), results, strict=True)]
+        return list(progress(pool(map(joblib.delayed(function), draws)), label, total=len(draws)))
     except BrokenExecutor:
         raise HelixError(
             "A process that was measuring resamples was killed. If memory ran out, set LOKY_MAX_CPU_COUNT=1. "

@@ -9,7 +9,7 @@ MEANINGS = {"a": 1, "b": -1, "c": 0}
 def planted(text):
     """A state is ten times its position, plus its token's meaning."""
     states = np.array([[10.0 * position + MEANINGS[token]] for position, token in enumerate(text)])
-    return States([], list(text), [], None, {}, {"decoder.1": states}, None, None)
+    return States([], list(text), [], None, {}, {"decoder.1": states}, None, None, None)
 
 
 SENTENCES = [planted("abc"), planted("ba")]

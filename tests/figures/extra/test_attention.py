@@ -9,7 +9,7 @@ def planted(tokens, layers):
     """In layer l, one head looks l tokens ahead and the other at the first token."""
     eye = np.eye(len(tokens))
     attention = np.array([[np.roll(eye, layer, axis=1), eye[[0] * len(tokens)]] for layer in range(layers)])
-    return States(tokens, tokens, tokens, attention, {}, {}, None, None)
+    return States(tokens, tokens, tokens, attention, {}, {}, None, None, None)
 
 
 def test_tokens_stay_text_in_the_figure(tmp_path):
