@@ -29,7 +29,7 @@ def pca(points: np.ndarray, kept: int) -> Components:
     centred = points - points.mean(axis=0, dtype=np.float64)
     if np.abs(centred).max() <= 1e-7 * np.abs(points).max():
         raise TooLittleData(f"All {len(points):,} points are the same, so they have no principal components.")
-    tall = len(centred) > centred.shape[1]  # then its Gram matrix has the same axes, and is ten times as quick
+    tall = len(centred) > centred.shape[1]  # then its Gram matrix has the same axes, and is quicker
     _, sizes, axes = np.linalg.svd(centred.T @ centred if tall else centred, full_matrices=False, hermitian=tall)
     variances, axes = sizes if tall else sizes**2, axes[:kept]
     axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]

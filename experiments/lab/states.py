@@ -35,7 +35,7 @@ class States(Mapping[str, np.ndarray]):
         logits = self._logits()
         logits -= logits.max(axis=1, keepdims=True)
         chosen = logits[np.arange(len(logits)), self._ids[1][1:]]
-        return np.log(np.exp(logits, out=logits).sum(axis=1)) - chosen  # in a fifth of the time of SciPy's logsumexp
+        return np.log(np.exp(logits, out=logits).sum(axis=1)) - chosen  # in place, and quicker than SciPy's logsumexp
 
     def _logits(self) -> np.ndarray:
         kernel, bias = self._output
