@@ -43,3 +43,22 @@ spread(lambda draw: draw or os.kill(parent, 9) or time.sleep(100), range(12), ""
 """
     # This returns only when every process has closed the pipes.
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, timeout=90).returncode == -9
+
+
+def test_workers_leave_ctrl_c_to_the_parent_even_while_they_start():
+    script = """
+import joblib, multiprocessing, os, signal, threading, time
+from experiments.measure.spreading import spread
+def interrupt():
+    while len(multiprocessing.active_children()) < 2:
+        time.sleep(0.01)
+    for _ in range(5):  # over the time that their imports take
+        for worker in multiprocessing.active_children():
+            os.kill(worker.pid, signal.SIGINT)
+        time.sleep(0.05)
+joblib.cpu_count = lambda: 2
+threading.Thread(target=interrupt, daemon=True).start()
+print(sum(spread(abs, range(12), "")))
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, timeout=90)
+    assert done.stdout == "66\n" and "Traceback" not in done.stderr
