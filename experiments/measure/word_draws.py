@@ -19,6 +19,7 @@ Points = Literal["types", "occurrences"]
 POINTS: tuple[Points, ...] = ("types", "occurrences")
 VERB, ADJUVANT = WORD_CLASSES.index("verb"), WORD_CLASSES.index("adjuvant")
 _FEWEST_TAGGED = 20  # points
+_Groups = tuple[np.ndarray, np.ndarray]  # each group's first token, and each token's group
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,21 +57,21 @@ def clustered(
     """
     kept = words >= 0
     vectors, words, sentences = vectors[kept], words[kept], sentences[kept]
-    groups = None if groups is None else groups[kept]
-    draw = partial(_draw, vectors, words, groups, subject.words[side].classes, subject.settings.seed)
+    numbered = None if groups is None else np.unique(groups[kept], return_index=True, return_inverse=True)[1:]
+    draw = partial(_draw, vectors, words, numbered, subject.words[side].classes, subject.settings.seed)
     return spread(draw, subject.sample_draws[:, sentences], "Clustering resamples")
 
 
 def _draw(
-    vectors: np.ndarray, words: np.ndarray, groups: np.ndarray | None, classes: np.ndarray, seed: int, times: np.ndarray
+    vectors: np.ndarray, words: np.ndarray, groups: _Groups | None, classes: np.ndarray, seed: int, times: np.ndarray
 ) -> Draw:
     """`times` is how often the draw holds each token, and `classes` has each word's."""
     if groups is None:
         rows = np.repeat(np.arange(len(words)), times)
         means = vectors[rows]
     else:
-        _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
-        means, sizes = type_means(vectors, groups, times, len(firsts))
+        firsts, numbers = groups
+        means, sizes = type_means(vectors, numbers, times, len(firsts))
         means, rows = means[sizes > 0], firsts[sizes > 0]
     classes = classes[words[rows]]
     if (tagged := np.count_nonzero(classes != scores.UNTAGGED)) < _FEWEST_TAGGED:
