@@ -13,6 +13,7 @@ from keras import ops
 
 from transformer.config import COMBINERS, ModelConfig
 from transformer.errors import HelixError
+from transformer.model.positions import CONCAT_COLUMNS
 
 Tensor = Any  # of Keras's backend
 
@@ -95,11 +96,11 @@ class LinearAddCombiner(LinearCombiner):
 class ConcatCombiner(PositionalCombiner):
     """[S ; P], each at half of its width, so that they share no dimension: a baseline that the paper doesn't have.
 
-    It keeps the first half of S, and every other column of P, which spans the same range of periods.
+    It keeps the first half of S, and every other column of P.
     """
 
     def call(self, semantic: Tensor, positional: Tensor, training: bool = False) -> Tensor:
-        return ops.concatenate([semantic[..., : semantic.shape[-1] // 2], positional[..., ::2]], axis=-1)
+        return ops.concatenate([semantic[..., : semantic.shape[-1] // 2], positional[..., CONCAT_COLUMNS]], axis=-1)
 
 
 def make_combiner(config: ModelConfig) -> PositionalCombiner:

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from transformer.errors import HelixError
-from transformer.model.positions import MAX_POSITIONS, in_band, periods
+from transformer.model.positions import CONCAT_COLUMNS, MAX_POSITIONS, columns_in_band, periods
 from transformer.storage import digest
 
 PRECISIONS = ("float32", "mixed_float16", "mixed_bfloat16")
@@ -92,13 +92,13 @@ class ModelConfig:
         real = all(isinstance(end, numbers.Real) and not isinstance(end, bool) for end in ends)
         if not (real and len(ends) == 2 and 0 <= band[0] <= band[1] < 1e100):
             raise HelixError(f"The periods to leave out are {band!r}. Give the shortest and the longest, as 25,100.")
-        if not in_band(self.d_model, band).any():
+        if not columns_in_band(self.d_model, band).any():
             ladder = periods(self.d_model)
             raise HelixError(
                 f"No sine has a period from {band[0]:g} to {band[1]:g}. Give a wider band: the {len(ladder)} periods "
                 f"run from {ladder[0]:.1f} to {ladder[-1]:,.0f} positions."
             )
-        if self.combiner == "concat" and not any(([*in_band(self.d_model, band)] * 2)[::2]):
+        if self.combiner == "concat" and not columns_in_band(self.d_model, band)[CONCAT_COLUMNS].any():
             raise HelixError("concat keeps every other sine, and none that this band has. Give a wider band.")
         return float(band[0]), float(band[1])
 

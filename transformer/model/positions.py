@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 MAX_POSITIONS = 2048
+CONCAT_COLUMNS = slice(None, None, 2)  # the half of P that `concat` keeps, which spans the same range of periods
 
 
 def positional_encoding(length: int, d_model: int, without_periods: Sequence[float] | None = None) -> np.ndarray:
@@ -15,7 +16,7 @@ def positional_encoding(length: int, d_model: int, without_periods: Sequence[flo
     angles = np.arange(length)[:, None] / _positions_a_radian(d_model)
     encoding = np.concatenate([np.sin(angles), np.cos(angles)], axis=1).astype(np.float32)
     if without_periods:
-        encoding[:, np.tile(in_band(d_model, without_periods), 2)] = 0
+        encoding[:, columns_in_band(d_model, without_periods)] = 0
     return encoding
 
 
@@ -24,9 +25,9 @@ def periods(d_model: int) -> np.ndarray:
     return 2 * np.pi * _positions_a_radian(d_model)
 
 
-def in_band(d_model: int, band: Sequence[float]) -> np.ndarray:
-    """(d_model / 2,): whether each sine's period is from `band[0]` to `band[1]`."""
-    return (band[0] <= periods(d_model)) & (periods(d_model) <= band[1])
+def columns_in_band(d_model: int, band: Sequence[float]) -> np.ndarray:
+    """(d_model,): whether each column's period is from `band[0]` to `band[1]`."""
+    return np.tile((band[0] <= periods(d_model)) & (periods(d_model) <= band[1]), 2)
 
 
 def _positions_a_radian(d_model: int) -> np.ndarray:
