@@ -1,12 +1,10 @@
 """A model's forward pass, from any stage on. Each layer is a TensorFlow graph, which spares a small batch's time."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-
-from experiments.lab.hooks import COMBINER_INPUTS
 
 Visit = Callable[[str, Any], Any]  # the hook of `Transformer.last_states`
 Known = Mapping[str, np.ndarray]  # a batch's states at the stage where a side starts. Its earlier stages aren't shown.
@@ -24,10 +22,15 @@ def compiled(model: Any) -> "Forward":
 
 
 class Forward:
-    """The model's own two calls, which compute every stage, even where it isn't needed."""
+    """The model's own calls, which compute every stage, even where it isn't needed."""
 
     def __init__(self, model: Any) -> None:
         self._model = model
+
+    def encoded(self, source: np.ndarray, hook: Visit) -> Any:
+        from transformer.model.transformer import both_real, positions_of
+
+        return self._model.encoder(source, positions_of(source), both_real(source, source), hook=hook)
 
     def last_states(self, source: np.ndarray, target: np.ndarray, hook: Visit, known: Known) -> Any:
         ahead = set(known)
@@ -39,8 +42,8 @@ class Forward:
 
         return self._model.last_states(source, target, hook=visit)
 
-    def hidden_states(self, source: np.ndarray, target: np.ndarray, sides: Collection[str]) -> dict[str, np.ndarray]:
-        return _of_sides(self._model.hidden_states(source, target), sides)
+    def hidden_states(self, source: np.ndarray, target: np.ndarray, sides: tuple[str, ...]) -> dict[str, np.ndarray]:
+        return {name: x for name, x in self._model.hidden_states(source, target).items() if name.startswith(sides)}
 
 
 class _ByLayer(Forward):
@@ -57,15 +60,20 @@ class _ByLayer(Forward):
         memory = self._through(self._model.encoder, source, hook, known, within)
         return self._through(self._model.decoder, target, hook, known, earlier, memory, across)
 
-    def hidden_states(self, source: np.ndarray, target: np.ndarray, sides: Collection[str]) -> dict[str, np.ndarray]:
+    def encoded(self, source: np.ndarray, hook: Visit) -> Any:
         from transformer.model.transformer import both_real
 
-        states: dict[str, Any] = {}
+        return self._through(self._model.encoder, source, hook, {}, both_real(source, source))
+
+    def hidden_states(self, source: np.ndarray, target: np.ndarray, sides: tuple[str, ...]) -> dict[str, np.ndarray]:
+        from transformer.model.transformer import is_hidden_state
+
+        seen: dict[str, Any] = {}
         if "decoder" in sides:
-            self.last_states(source, target, states.setdefault, {})
+            self.last_states(source, target, seen.setdefault, {})
         else:
-            self._through(self._model.encoder, source, states.setdefault, {}, both_real(source, source))
-        return _of_sides(states, sides)
+            self.encoded(source, seen.setdefault)
+        return {name: np.asarray(x) for name, x in seen.items() if name.startswith(sides) and is_hidden_state(name)}
 
     def _through(self, stack: Any, ids: np.ndarray, hook: Visit, known: Known, *others: Any) -> Any:
         from transformer.model.transformer import positions_of
@@ -79,11 +87,6 @@ class _ByLayer(Forward):
                 hook(name, weights)
             x = hook(layer.name, x)
         return x
-
-
-def _of_sides(states: Mapping[str, Any], sides: Collection[str]) -> dict[str, np.ndarray]:
-    wanted = (name for name in states if name.startswith(tuple(sides)))
-    return {name: np.asarray(states[name]) for name in wanted if not name.endswith(("attention", *COMBINER_INPUTS))}
 
 
 def _graph(layer: Any) -> Callable[..., tuple[Any, dict[str, Any]]]:

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from experiments.lab.compiled import Known, compiled
+from experiments.lab.compiled import Known, Visit, compiled
 from experiments.lab.hooks import COMBINER_INPUTS, Hooks, applied, stages_in_order
 from experiments.lab.states import States
+from transformer.data.batches import padded
 from transformer.data.sentences import END, PAD, START
 from transformer.errors import HelixError
 
@@ -33,8 +34,10 @@ def read(
     output = np.array(model.output_.kernel), np.array(model.output_.bias)
     starts = _starts(hooks, model.config.layers) if earlier else []
     for batch in _batches(sources):
-        known = {stage: _padded([earlier[i][stage] for i in batch]) for stage in starts}
-        seen = _seen(model, [sources[i] for i in batch], [targets[i][:-1] for i in batch], hooks, known)
+        known = {stage: padded([earlier[i][stage] for i in batch]) for stage in starts}
+        seen: ByName = {}
+        fed = padded([sources[i] for i in batch]), padded([targets[i][:-1] for i in batch])
+        _last_states(model, *fed, hooks, known, seen)
         for row, index in enumerate(batch):
             source, target = ids = sources[index], targets[index]
             own, attention = _of_one(seen, row, {"encoder": len(source), "decoder": len(target) - 1})
@@ -58,12 +61,15 @@ def rerun(
 
 def decode(model: Any, sources: Ids, hooks: Hooks) -> list[np.ndarray]:
     """Greedy decoding without a cache, since a hook may change any row of the target so far."""
+    from transformer.model.decoding import one_key_allowed
+
     targets: dict[int, np.ndarray] = {}
     encoded = f"encoder.{model.config.layers}"
     later = {stage: hook for stage, hook in hooks.items() if stage.startswith("decoder")}
     for rows in _batches(sources):
-        source, target = _padded([sources[i] for i in rows]), np.full((len(rows), 1), START, np.int32)
-        memory = _seen(model, list(source), list(target), {s: hooks[s] for s in hooks.keys() - later}, {})[encoded]
+        source, target = padded([sources[i] for i in rows]), np.full((len(rows), 1), START, np.int32)
+        with one_key_allowed():
+            memory = np.asarray(compiled(model).encoded(source, _visit(hooks, source, target)))
         while len(rows):
             last = _last_states(model, source, target, later, {encoded: memory})[:, -1]
             target = np.c_[target, np.asarray(model.output_(last))[:, PAD + 1 :].argmax(axis=1) + PAD + 1]
@@ -76,15 +82,6 @@ def decode(model: Any, sources: Ids, hooks: Hooks) -> list[np.ndarray]:
 def _batches(sources: Ids) -> list[np.ndarray]:
     order = np.argsort([len(source) for source in sources], kind="stable")
     return [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]
-
-
-def _padded(sentences: Sequence[np.ndarray]) -> np.ndarray:
-    """Of ids or of states."""
-    first = sentences[0]
-    batch = np.full((len(sentences), max(map(len, sentences)), *first.shape[1:]), PAD, first.dtype)
-    for row, sentence in zip(batch, sentences, strict=True):
-        row[: len(sentence)] = sentence
-    return batch
 
 
 def _starts(hooks: Hooks, layers: int) -> list[str]:
@@ -103,9 +100,14 @@ def _last_states(
     known: Known,
     seen: ByName | None = None,
 ) -> np.ndarray:
-    """`seen` is filled with the states and the attention of each stage that is run."""
     from transformer.model.decoding import one_key_allowed
 
+    with one_key_allowed():
+        return np.asarray(compiled(model).last_states(source, target, _visit(hooks, source, target, seen), known))
+
+
+def _visit(hooks: Hooks, source: np.ndarray, target: np.ndarray, seen: ByName | None = None) -> Visit:
+    """Applies the hooks to this batch. `seen` is filled with the states and the attention of each stage that is run."""
     lengths = {side: np.count_nonzero(ids != PAD, axis=1) for side, ids in (("encoder", source), ("decoder", target))}
 
     def visit(name: str, x: Any) -> Any:
@@ -115,14 +117,7 @@ def _last_states(
             seen[name] = np.asarray(x)
         return x
 
-    with one_key_allowed():
-        return np.asarray(compiled(model).last_states(source, target, visit, known))
-
-
-def _seen(model: Any, sources: Ids, targets: Ids, hooks: Hooks, known: Known) -> ByName:
-    seen: ByName = {}
-    _last_states(model, _padded(sources), _padded(targets), hooks, known, seen)
-    return seen
+    return visit
 
 
 def _of_one(seen: ByName, row: int, tokens: dict[str, int]) -> tuple[ByName, ByName]:
@@ -141,9 +136,8 @@ def _of_one(seen: ByName, row: int, tokens: dict[str, int]) -> tuple[ByName, ByN
 
 def _after(earlier: States, states: ByName, attention: ByName) -> tuple[ByName, ByName]:
     """The same, with copies of the stages and the layers that were not run."""
-    whole = {
-        key: weights.copy() for key, weights in (earlier.self_attention | {_ACROSS: earlier.cross_attention}).items()
-    }
-    for key, last in attention.items():
-        whole[key][-len(last) :] = last
+    whole = {}
+    for key, weights in (earlier.self_attention | {_ACROSS: earlier.cross_attention}).items():
+        last = attention.get(key, weights[:0])
+        whole[key] = np.concatenate([weights[: len(weights) - len(last)], last])
     return {stage: states[stage] if stage in states else old.copy() for stage, old in earlier.items()}, whole

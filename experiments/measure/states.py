@@ -51,7 +51,7 @@ def read_states(
     for start in progress(range(0, len(order), _BATCH), "Reading hidden states", unit="batch"):
         batch = order[start : start + _BATCH]
         sources, targets = (side[batch] if padded else _trimmed(side[batch]) for side in (source, target))
-        for stage, states in compiled(model).hidden_states(sources, targets, windows).items():
+        for stage, states in compiled(model).hidden_states(sources, targets, tuple(windows)).items():
             side = stage.partition(".")[0]
             table, places = tables[side], rows[side][batch, : states.shape[1]]
             values = states[:, : places.shape[1]][places >= 0]

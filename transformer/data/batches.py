@@ -24,11 +24,13 @@ def cut(pairs: Pairs, indices: Sequence[int] | np.ndarray, max_length: int) -> t
 
 def pad(pairs: Pairs, indices: Sequence[int] | np.ndarray, max_length: int) -> tuple[np.ndarray, ...]:
     """Sources, the decoder's inputs, and its labels, each (pairs, longest)."""
-    return tuple(_padded(part) for part in cut(pairs, indices, max_length))
+    return tuple(padded(part, MIN_WIDTH) for part in cut(pairs, indices, max_length))
 
 
-def _padded(sentences: list[np.ndarray]) -> np.ndarray:
-    rows = np.full((len(sentences), max(MIN_WIDTH, *map(len, sentences))), PAD, np.int32)
+def padded(sentences: Sequence[np.ndarray], least: int = 0) -> np.ndarray:
+    """Ids or states, in rows of one length, which is `least` or more."""
+    first = sentences[0]
+    rows = np.full((len(sentences), max(least, *map(len, sentences)), *first.shape[1:]), PAD, first.dtype)
     for row, sentence in zip(rows, sentences, strict=True):
         row[: len(sentence)] = sentence
     return rows

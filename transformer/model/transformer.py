@@ -176,7 +176,7 @@ class Transformer(keras.Model):
         states = {}
 
         def keep(name: str, x: Tensor) -> Tensor:
-            if not name.endswith(("attention", "semantic", "positional")):
+            if is_hidden_state(name):
                 states[name] = ops.convert_to_numpy(x)
             return x
 
@@ -195,6 +195,11 @@ class Transformer(keras.Model):
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
         return cls(**{**config, "config": ModelConfig(**config["config"])})
+
+
+def is_hidden_state(name: str) -> bool:
+    """Of what a hook is shown: it is neither attention nor one of the combiner's inputs."""
+    return not name.endswith(("attention", "semantic", "positional"))
 
 
 def positions_of(ids: Tensor) -> Tensor:

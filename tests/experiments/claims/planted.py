@@ -93,6 +93,9 @@ class Ruled:
     def hidden_states(self, source, target):
         return Additive(self.curve, np.zeros((64, self.curve.shape[1])), layers=2).hidden_states(source, target)
 
+    def encoder(self, source, *_, hook):
+        return hook("encoder.2", self.hidden_states(source, source)["encoder.2"])
+
     def last_states(self, source, target, hook):
         states, seen = self.hidden_states(source, target), []
         for stage, gain in zip(("encoder.2", "decoder.1"), self.gains, strict=True):
