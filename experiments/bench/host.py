@@ -1,9 +1,7 @@
 """Time the host's own part of a step, as on a GPU, whose work is taken away. A GPU can't be faster than this."""
 
 import importlib.util
-import multiprocessing
 import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from experiments.jobs.job import environment
+from experiments.spawning import Elsewhere
 from transformer import runtime
 from transformer.config import RunConfig
 from transformer.data.batches import epoch_batches
@@ -23,7 +22,7 @@ def time_host(config: RunConfig, prepared: Prepared) -> dict[str, np.ndarray]:
     """For each backend that is installed, the seconds a step in each round."""
     seconds = {}
     for backend in filter(importlib.util.find_spec, ("tensorflow", "jax")):
-        with environment(KERAS_BACKEND=backend), ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        with environment(KERAS_BACKEND=backend), Elsewhere() as pool:
             seconds[backend] = pool.submit(host_seconds, config, prepared.folder).result()
     return seconds
 

@@ -1,18 +1,17 @@
 """Time a training step. Each side has its own process, for its peak memory, and they take turns at the same batches."""
 
 import functools
-import multiprocessing
 import resource
 import sys
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from experiments.spawning import Elsewhere
 from transformer import runtime
 from transformer.config import ModelConfig, RunConfig
 from transformer.data import batches
@@ -40,8 +39,7 @@ def time_training(config: RunConfig, prepared: Prepared, rounds: int, steps: int
     seconds: dict[str, list[float]] = {side: [] for side in sides}
     rates = []
     with ExitStack() as stack:
-        spawn = multiprocessing.get_context("spawn")
-        pools = {side: stack.enter_context(ProcessPoolExecutor(1, spawn)) for side in sides}
+        pools = {side: stack.enter_context(Elsewhere()) for side in sides}
         for number, chunk in enumerate(progress([warm_up, *timed], "Timing", unit="round")):
             for side in sides[:: -1 if number % 2 else 1]:
                 seconds[side].append(pools[side].submit(_time, side, config, prepared.folder, chunk).result() / steps)

@@ -9,7 +9,6 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from itertools import takewhile
 from multiprocessing.connection import Connection
@@ -17,10 +16,10 @@ from multiprocessing.connection import Connection
 from tqdm import tqdm
 
 from experiments.jobs.job import Job, environment
+from experiments.spawning import SPAWN, Elsewhere, ctrl_c_held, end_at_ctrl_c
 from transformer import runtime
 from transformer.progress import counted, say
 
-_SPAWN = multiprocessing.get_context("spawn")  # TensorFlow doesn't survive a fork
 _TINY, _TINY_JOBS = 32, 4  # a second thread slows a model as narrow as toy's, so the cores go to more jobs
 
 
@@ -38,7 +37,7 @@ def visible_gpus() -> list[str]:
 
 
 def _gpu_works() -> bool:
-    with ProcessPoolExecutor(1, _SPAWN) as elsewhere:  # this process must not hold a GPU
+    with Elsewhere() as elsewhere:  # this process must not hold a GPU
         return elsewhere.submit(runtime.on_gpu).result()
 
 
@@ -107,9 +106,9 @@ class _Worker:
 
     def give(self, job: Job) -> None:
         if not self.process:
-            self.pipe, theirs = _SPAWN.Pipe()
-            self.process = _SPAWN.Process(target=_serve, args=(theirs, *self._arguments))
-            with theirs, environment(**self._variables):
+            self.pipe, theirs = SPAWN.Pipe()
+            self.process = SPAWN.Process(target=_serve, args=(theirs, *self._arguments))
+            with theirs, environment(**self._variables), ctrl_c_held():
                 self.process.start()
         self.job = job
         with suppress(OSError):  # a dead process is noticed at the next look
@@ -132,7 +131,7 @@ def _last_words(status: int) -> str:
 
 
 def _serve(pipe: Connection, device: str, threads: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # as with SIGTERM: the trainer saves, and the process ends quietly
+    end_at_ctrl_c()  # a trainer saves first
     tqdm.set_lock(threading.RLock())  # its own lock is a semaphore, which a killed process leaves behind
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):

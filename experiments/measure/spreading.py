@@ -4,15 +4,14 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
-from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import joblib
 import numpy as np
 
+from experiments.spawning import ctrl_c_held
 from transformer.errors import HelixError
 from transformer.progress import progress
 
@@ -27,7 +26,7 @@ def spread(function: Callable[[Any], T], draws: Sequence[Any] | np.ndarray, labe
     pool = joblib.Parallel(processes, return_as="generator", initializer=_follow, initargs=(os.getpid(),))
     try:
         with pool:
-            with _ctrl_c_held():
+            with ctrl_c_held():
                 results = pool(map(joblib.delayed(function), draws))
             return list(progress(results, label, total=len(draws)))
     except BrokenExecutor:
@@ -35,17 +34,6 @@ def spread(function: Callable[[Any], T], draws: Sequence[Any] | np.ndarray, labe
             "A process that was measuring resamples was killed. If memory ran out, set LOKY_MAX_CPU_COUNT=1. "
             "The same command goes on from the parts that are stored."
         ) from None
-
-
-@contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """Processes that start meanwhile inherit the hold, so Ctrl-C doesn't end their imports with a traceback."""
-    resource_tracker.ensure_running()  # if it started later, it would lift the hold
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow(parent: int) -> None:

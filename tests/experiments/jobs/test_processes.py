@@ -41,6 +41,21 @@ def test_each_usable_gpu_gets_a_worker_and_its_threads(usable, workers, pretend,
     assert not Path("logs").exists()
 
 
+@pytest.mark.parametrize("start", ["_Worker('cpu', None, 1).give(None)", "Elsewhere().submit(time.sleep, 100)"])
+def test_ctrl_c_ends_a_process_quietly_while_it_starts(start, tmp_path):
+    (tmp_path / "script.py").write_text(f"""
+import multiprocessing, os, signal, time
+signal.signal(signal.SIGINT, signal.default_int_handler)
+if __name__ != "__main__":
+    os.kill(os.getpid(), signal.SIGINT)
+else:
+    from experiments.jobs.processes import Elsewhere, _Worker
+    {start}
+""")
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=90)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_every_job_saves_when_the_command_is_ended(number, pretend, toy_corpus, tmp_path):
     weights = (*pretend_jobs.ENDLESS, 2)
