@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from transformer.model.stages import is_hidden_state
+
 Visit = Callable[[str, Any], Any]  # the hook of `Transformer.last_states`
 Known = Mapping[str, np.ndarray]  # a batch's states at the stage where a side starts. Its earlier stages aren't shown.
 
@@ -66,8 +68,6 @@ class _ByLayer(Forward):
         return self._through(self._model.encoder, source, hook, {}, both_real(source, source))
 
     def hidden_states(self, source: np.ndarray, target: np.ndarray, sides: tuple[str, ...]) -> dict[str, np.ndarray]:
-        from transformer.model.transformer import is_hidden_state
-
         seen: dict[str, Any] = {}
         if "decoder" in sides:
             self.last_states(source, target, seen.setdefault, {})

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from transformer.errors import HelixError
+from transformer.model.stages import COMBINER_INPUTS
 
 Hook = Callable[[np.ndarray], np.ndarray]  # one sentence's (tokens, d_model), to what takes its place
 Hooks = Mapping[str, Hook]  # by stage
-COMBINER_INPUTS = ("semantic", "positional")
 
 
 def stages_in_order(layers: int) -> list[str]:

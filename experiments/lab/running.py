@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from experiments.lab.compiled import Known, Visit, compiled
-from experiments.lab.hooks import COMBINER_INPUTS, Hooks, applied, stages_in_order
+from experiments.lab.hooks import Hooks, applied, stages_in_order
 from experiments.lab.states import States
 from transformer.data.batches import padded
 from transformer.data.sentences import END, PAD, START
 from transformer.errors import HelixError
+from transformer.model.stages import COMBINER_INPUTS
 
 _BATCH = 32
 _ACROSS = "cross"  # the key of cross-attention, beside each side's own

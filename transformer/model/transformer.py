@@ -14,6 +14,7 @@ from transformer.errors import HelixError
 from transformer.model.layers import Hook, Parts, TransformerLayer
 from transformer.model.positions import MAX_POSITIONS, positional_encoding
 from transformer.model.seeding import seeded
+from transformer.model.stages import is_hidden_state
 
 _PLAIN = Parts()
 
@@ -195,11 +196,6 @@ class Transformer(keras.Model):
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
         return cls(**{**config, "config": ModelConfig(**config["config"])})
-
-
-def is_hidden_state(name: str) -> bool:
-    """Of what a hook is shown: it is neither attention nor one of the combiner's inputs."""
-    return not name.endswith(("attention", "semantic", "positional"))
 
 
 def positions_of(ids: Tensor) -> Tensor:
