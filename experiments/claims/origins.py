@@ -12,6 +12,7 @@ from experiments.claims.curves import is_helix
 from experiments.claims.verdicts import Check, Finding, Reading, above, below
 from experiments.measure.parts.averages import AVERAGES
 from experiments.measure.parts.shapes import SHAPES
+from experiments.measurements import Measurements
 from experiments.study.families import Method
 from experiments.study.study import Study
 from experiments.study.variants import label
@@ -28,6 +29,12 @@ class Curve:
     points: np.ndarray
     shape: Shape
 
+    @classmethod
+    def of(cls, measured: Measurements) -> "Curve":
+        stage = measured.stages.encoder_output
+        average, shape = AVERAGES.of(measured)["long"][stage], SHAPES.of(measured).whole["long"][stage]
+        return cls(known(average).curve[1:], known(shape))
+
     def speed(self, positions: int | None = None) -> float:
         """Degrees a position, by the helix that best fits the first so many."""
         if (period := helix_test(self.points[:positions]).period) is None:
@@ -42,14 +49,18 @@ def curves(study: Study, what: str = "other positions") -> dict[str, dict[int, C
         found = {}
         for seed, run in method.runs.items():
             if (measured := study.measurements.get(run.name)) and SHAPES.name in measured:
-                stage = measured.stages.encoder_output
-                average, shape = AVERAGES.of(measured)["long"][stage], SHAPES.of(measured).whole["long"][stage]
-                found[seed] = Curve(known(average).curve[1:], known(shape))
+                found[seed] = Curve.of(measured)
         return found
 
     if study.variants is None or not (control := of(study.variants.control)):
         raise TooLittleData(_NO_RUNS.format(what=what))
     return {"sines": control} | {label(method.model): of(method) for method in study.variants.others}
+
+
+def need_helices(control: dict[int, Curve]) -> None:
+    """scripts/paper-runs.sh asks this too, before it trains the variants."""
+    if lacking := [seed for seed, curve in control.items() if curve.shape.verdict != "helix"]:
+        raise TooLittleData(f"With the paper's sines, seed {lacking[0]} has no helix, and so no period to explain.")
 
 
 def period_without_its_sines(study: Study) -> Finding:
@@ -81,8 +92,7 @@ def _by_seed(study: Study, variant: str, checks: Callable[[Curve, Curve], list[C
     """Each seed is a reading, so all have to agree."""
     found = curves(study, f"“{variant}”")
     control, varied = found["sines"], found.get(variant, {})
-    if lacking := [seed for seed, curve in control.items() if curve.shape.verdict != "helix"]:
-        raise TooLittleData(f"With the paper's sines, seed {lacking[0]} has no helix, and so no period to explain.")
+    need_helices(control)
     if not (seeds := sorted(control.keys() & varied.keys())):
         raise TooLittleData(_NO_RUNS.format(what=f"“{variant}”"))
     readings = [Reading(f"seed {seed}", checks(varied[seed], control[seed])) for seed in seeds]
