@@ -28,7 +28,7 @@ paper-weighted-w2 0 --combiner weighted --w 2
 "
 
 # The control's seeds 0 to 2 are published without weights, so they can't be measured.
-PERIOD_COMMIT=91cf97f
+PERIOD_COMMIT=7a9e157
 CONTROLS="
 small-linear-add 3
 small-linear-add 4
@@ -88,15 +88,18 @@ need_helices() {
 import sys
 from pathlib import Path
 
+from experiments import HelixError
+from experiments.claims.origins import Curve, need_helices
 from experiments.measurements import Measurements
 
 for name, seed in map(str.split, sys.argv[2].strip().splitlines()):
     folder = next(Path(sys.argv[1]).glob(f"{name}-seed{seed}-*/measurements"), None)
     if folder is None:
         sys.exit(f"Publish {name}-seed{seed} with --measurements brief, and run this command again.")
-    measured = Measurements.open(folder)
-    if measured["shapes"]["whole"]["long"][measured.stages.encoder_output].get("verdict") != "helix":
-        sys.exit(f"{name}-seed{seed} has no helix, so its variants are not trained.")
+    try:
+        need_helices({int(seed): Curve.of(Measurements.open(folder))})
+    except HelixError as error:
+        sys.exit(f"{error} The variants are not trained.")
 PYTHON
 }
 

@@ -47,7 +47,7 @@ def test_one_control_without_a_helix_ends_the_queue(queue, tmp_path):
     publish_control(tmp_path, 3, "helix")
     publish_control(tmp_path, 4, "not a helix")
     trained, said = queue()
-    assert not any(name.startswith("small") for name in trained) and "seed4 has no helix" in said
+    assert not any(name.startswith("small") for name in trained) and "seed 4 has no helix" in said
 
 
 def test_each_line_trains_the_run_that_it_names(queue, tmp_path):
