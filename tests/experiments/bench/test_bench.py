@@ -52,7 +52,7 @@ def test_the_table_has_a_row_for_each_precision_with_ratios_and_spread():
 
 
 def test_both_sides_take_their_turns(toy_corpus, monkeypatch):
-    monkeypatch.setattr("experiments.bench.training.ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
+    monkeypatch.setattr("experiments.bench.training.Elsewhere", lambda: ThreadPoolExecutor(1))
     monkeypatch.setattr("experiments.bench.training._product_rate", lambda: 1e9)
     timings = time_training(TINY, toy_corpus, rounds=2, steps=1, precisions=["float32"])
     assert {side: len(seconds) for side, seconds in timings.seconds.items()} == {"tutorial": 2, "float32": 2}
