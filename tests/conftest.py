@@ -1,14 +1,17 @@
+import gc
 import os
 
 import pytest
 import submitit  # noqa: F401  # before TensorFlow, or its reset of logging makes absl close pytest's captured stream
 
+from experiments.measure.settings import Settings
 from experiments.study.presets import preset_config
 from transformer import runtime
 from transformer.data.corpus import CorpusSpec
 from transformer.data.prepared import prepare
 from transformer.training.launch import train
 
+gc.set_threshold(100_000)  # each full collection walks all of TensorFlow's objects
 runtime.choose(threads=1)  # the files run side by side, and a tiny model gains nothing from more
 runtime.start()  # before any test module imports Keras
 
@@ -26,6 +29,21 @@ def cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
     os.environ["HELIX_CACHE"] = str(folder)
     return folder
+
+
+@pytest.fixture
+def small_samples(monkeypatch):
+    """For commands that measure, where the test is not of the numbers."""
+    settings = Settings(
+        sentences=100,
+        epoch_sentences=20,
+        tsne_iterations=260,
+        resamples=2,
+        samples=1,
+        validation_sentences=16,
+        validation_pairs=16,
+    )
+    monkeypatch.setattr(Settings, "for_preset", lambda _: settings)
 
 
 @pytest.fixture(scope="session")

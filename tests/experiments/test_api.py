@@ -29,7 +29,7 @@ def model(toy_run):
     return experiments.load(str(toy_run.folder))
 
 
-def test_the_examples_in_the_docs_run(toy_run, tmp_path, monkeypatch):
+def test_the_examples_in_the_docs_run(toy_run, small_samples, tmp_path, monkeypatch):
     shutil.copytree(
         toy_run.folder, tmp_path / "published" / toy_run.name, ignore=shutil.ignore_patterns("epochs", "checkpoints")
     )

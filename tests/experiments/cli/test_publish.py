@@ -2,32 +2,21 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from experiments.measure.settings import Settings
 from experiments.measurements import Measurements
 from experiments.publish import shipping, slimming, tables
 from tests import DATA, ROOT
 from tests.experiments.cli.running import helix
 from transformer.training.run import Run, find_runs
 
-FEW = Settings(
-    sentences=100,
-    epoch_sentences=20,
-    tsne_iterations=260,
-    resamples=2,
-    samples=1,
-    validation_sentences=16,
-    validation_pairs=16,
-)
-
 
 @pytest.fixture
-def published(elsewhere, monkeypatch):
+def published(elsewhere, small_samples, monkeypatch):
     """The folder of published runs, in an empty checkout."""
-    monkeypatch.setattr(Settings, "for_preset", lambda _: FEW)
     Path("docs").mkdir()
     for page in tables.PAGES:
         shutil.copy(ROOT / page, page)
@@ -52,8 +41,11 @@ def test_runs_are_published_side_by_side_and_measured_afresh(toy_run, published)
     assert sorted(path.name for path in (published / finished.name).iterdir()) == ["history.csv", "run.json"]
     assert finished.name in Path("docs/results.md").read_text()
 
-    other = Path(helix("train", "--preset", "toy", "--seed", 1, "--max-steps", 5).stdout.strip())
-    helix("publish", other, "--measurements", "brief")
+    config = replace(toy_run.config, seed=1)
+    other = replace(toy_run, config=config, folder=Path("runs", config.run_name(toy_run.fingerprint)))
+    shutil.copytree(toy_run.folder, other.folder)
+    other.save_record()
+    helix("publish", other.folder, "--measurements", "brief")
     assert set(Measurements.open(published / other.name / "measurements").parts) == set(slimming.SIZES["brief"])
     assert not (published / other.name / "weights.npz").exists()
     assert first.items() <= contents(published).items()

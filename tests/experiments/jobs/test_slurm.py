@@ -159,7 +159,7 @@ def test_a_preempted_job_saves_and_goes_on(toy_corpus, tmp_path, monkeypatch):
     monkeypatch.setattr(submitit, "SlurmExecutor", Local)
     monkeypatch.setattr(pool, "_alive", alive)
     monkeypatch.setattr("experiments.jobs.watching.say", (said := []).append)
-    config = preset_config("toy", max_steps=100)
+    config = preset_config("toy", max_steps=100, layers=1)
     [outcome], _ = train_all([config], toy_corpus, tmp_path / "runs", pool, tmp_path / "logs")
     assert outcome.run and outcome.run.history()[-1]["step"] == 100, (outcome.error, said)
     logged = [int(number) for line in said for number in re.findall(r"step (\d+)", line)]
