@@ -37,7 +37,7 @@ _LOSS_DETAIL = (
     "Compared with plain addition, the validation loss changes by {linear} with Linear & Add, and by {weighted} with "
     "w = 0.3. Lower is better. The runs are of {source}."
 )
-_STAND_IN = "We have compared them on a smaller model only, which decides nothing. {detail}"
+_STAND_IN = "Only a smaller model has been trained in all three ways, and it decides nothing. {detail}"
 _CLASS_DETAIL = (
     "On average over nouns, verbs and adjectives, {after} of a class's words fall in its own cluster after the "
     "encoder, and {before} before it. Chance gives about a third. Counting each occurrence of a word gives "
