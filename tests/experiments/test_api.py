@@ -3,7 +3,6 @@ import json
 import re
 import shlex
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from experiments.cli import main
 from experiments.publish import shipping
 from experiments.study.presets import preset_config
 from tests import ROOT
+from tests.copied_run import copy_run
 from transformer import storage
 from transformer.data.batches import pad
 from transformer.model import weights
@@ -37,10 +37,8 @@ def test_the_examples_in_the_docs_run(toy_run, small_samples, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     for combiner, positions in (("add", "sines"), ("linear-add", "sines"), ("add", "learned")):
         config = preset_config("toy", combiner, epochs=2, positions=positions)
-        run = replace(toy_run, config=config, folder=Path("runs", config.run_name(toy_run.fingerprint)))
-        shutil.copytree(toy_run.folder, run.folder, ignore=shutil.ignore_patterns("epochs", "combiner.json"))
+        run = copy_run(toy_run, config, without=("epochs", "combiner.json"))
         storage.write_arrays(run.weights_path(), weights.to_arrays(weights.named_weights(run.untrained_model(False))))
-        run.save_record()
         run.save_history(toy_run.history()[:2])
 
     names = {}

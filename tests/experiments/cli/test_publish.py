@@ -10,6 +10,7 @@ import pytest
 from experiments.measurements import Measurements
 from experiments.publish import shipping, slimming, tables
 from tests import DATA, ROOT
+from tests.copied_run import copy_run
 from tests.experiments.cli.running import helix
 from transformer.training.run import Run, find_runs
 
@@ -41,10 +42,7 @@ def test_runs_are_published_side_by_side_and_measured_afresh(toy_run, published)
     assert sorted(path.name for path in (published / finished.name).iterdir()) == ["history.csv", "run.json"]
     assert finished.name in Path("docs/results.md").read_text()
 
-    config = replace(toy_run.config, seed=1)
-    other = replace(toy_run, config=config, folder=Path("runs", config.run_name(toy_run.fingerprint)))
-    shutil.copytree(toy_run.folder, other.folder)
-    other.save_record()
+    other = copy_run(toy_run, replace(toy_run.config, seed=1))
     helix("publish", other.folder, "--measurements", "brief")
     assert set(Measurements.open(published / other.name / "measurements").parts) == set(slimming.SIZES["brief"])
     assert not (published / other.name / "weights.npz").exists()
