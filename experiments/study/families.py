@@ -9,7 +9,7 @@ import numpy as np
 
 from experiments.study.paired import Paired, paired_difference
 from experiments.study.presets import PAPER_W, size_rank
-from transformer.config import COMBINERS, ModelConfig
+from transformer.config import COMBINERS, ModelConfig, RunConfig
 from transformer.training.run import Run, platform_of
 
 _USUAL_PLATFORM = "tensorflow on a CPU"
@@ -61,6 +61,10 @@ class Family:
         return [run for method in self.methods for run in method.runs.values()]
 
     @property
+    def settings(self) -> RunConfig:
+        return _shared(self.runs[0].config, self.compares_all)
+
+    @property
     def platform(self) -> str:
         return _platform(self.runs[0])
 
@@ -104,10 +108,7 @@ def families(runs: Sequence[Run], compares_all: bool = False) -> list[Family]:
     """Of finished runs on one corpus, in order: the largest preset, sines, the longest trained, the most runs."""
     groups: dict[object, list[Run]] = {}
     for run in sorted(runs, key=lambda run: run.config.seed):
-        shared = replace(run.config, seed=0, model=replace(run.config.model, combiner="add", w=1))
-        if compares_all:
-            shared = replace(shared, model=replace(shared.model, positions="sines", without_periods=None))
-        groups.setdefault((shared, _platform(run)), []).append(run)
+        groups.setdefault((_shared(run.config, compares_all), _platform(run)), []).append(run)
 
     def place(group: list[Run]) -> tuple[int, bool, int, int]:
         config = group[0].config
@@ -119,6 +120,14 @@ def families(runs: Sequence[Run], compares_all: bool = False) -> list[Family]:
         )
 
     return [_family(group, compares_all) for group in sorted(groups.values(), key=place)]
+
+
+def _shared(config: RunConfig, compares_all: bool) -> RunConfig:
+    """Without what may differ within a family."""
+    model = replace(config.model, combiner="add", w=1)
+    if compares_all:
+        model = replace(model, positions="sines", without_periods=None)
+    return replace(config, seed=0, model=model)
 
 
 def _platform(run: Run) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from experiments.measurements import Measurements
-from experiments.study.families import Family, families
+from experiments.study.families import Family, Method, families
 from experiments.study.presets import size_rank
 from experiments.study.variants import Variants, variants
 from transformer.training.run import Run
@@ -15,6 +15,7 @@ from transformer.training.run import Run
 class MeasuredRun:
     run: Run
     measurements: Measurements
+    method: Method
     label: str  # of its combiner and w
 
     @property
@@ -49,19 +50,32 @@ class Study:
     def lead_family(self) -> Family:
         return next(family for family in self.families if self.lead in family.runs)
 
+    @cached_property
+    def peers(self) -> list[Family]:
+        """The lead's family, and those of its settings on other backends and devices. Geometry needs no pairing."""
+        own = self.lead_family
+        return [own, *(each for each in self.families if each is not own and each.settings == own.settings)]
+
     @property
     def examined(self) -> list[Run]:
         """The runs whose geometry is set side by side: the lead, its other seeds, and Figure 5b's other combiners."""
-        compared = [run for method in self.lead_family.compared for run in method.runs.values()]
-        seeds = [run for run in self.lead_family.runs if run.config.model == self.lead.config.model]
-        return list({run.name: run for run in (self.lead, *seeds, *compared)}.values())
+        own = self.lead.config.model
+        models = list(dict.fromkeys([own, *(method.model for family in self.peers for method in family.compared)]))
+        runs = [run for family in self.peers for run in family.runs if run.config.model in models]
+        runs.sort(key=lambda run: (models.index(run.config.model), run.config.seed))
+        return [self.lead, *(run for run in runs if run.name != self.lead.name)]
 
     @cached_property
     def measured(self) -> list[MeasuredRun]:
-        """The runs of the lead's family that have measurements, the examined ones first."""
-        labels = {run.name: self.lead_family.label(m) for m in self.lead_family.methods for run in m.runs.values()}
-        runs = {run.name: run for run in (*self.examined, *self.lead_family.runs) if run.name in self.measurements}
-        return [MeasuredRun(run, self.measurements[name], labels[name]) for name, run in runs.items()]
+        """The runs of the lead's settings that have measurements, the examined ones first."""
+        found = {
+            run.name: MeasuredRun(run, self.measurements[run.name], method, family.label(method))
+            for family in self.peers
+            for method in family.methods
+            for run in method.runs.values()
+            if run.name in self.measurements
+        }
+        return list(({run.name: found[run.name] for run in self.examined if run.name in found} | found).values())
 
     @property
     def lead_measurements(self) -> Measurements | None:

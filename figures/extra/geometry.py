@@ -71,15 +71,14 @@ def _scores(
 ) -> dict[str, Any]:
     """The first of `runs` is the lead."""
     (lead, own), *others = runs
-    looks = {run.name: histories.look(study, each) for each in study.lead_family.methods for run in each.runs.values()}
     for other, found in others:
         label = f"{other.label}, other seeds" if other.label == lead.label else other.label
-        faint: dict[str, Any] = looks[other.run.name] | {"linewidth": 0.8, "markersize": 3, "alpha": 0.5}
+        faint: dict[str, Any] = histories.look(study, other.method) | {"linewidth": 0.8, "markersize": 3, "alpha": 0.5}
         axes.plot([_score(found.whole["long"], None, stage, key).value for stage in stages], label=label, **faint)
     axes.axhline(_SCORES[key][1], color=INK, linestyle="--", linewidth=0.8)
     resampled = GEOMETRY.open(lead.measurements)
     scores = {stage: _score(own.whole["long"], resampled, stage, key) for stage in stages}
-    return along_stages(axes, scores, label=lead.title, **looks[lead.run.name])
+    return along_stages(axes, scores, label=lead.title, **histories.look(study, lead.method))
 
 
 def _noise(axes: Axes, measured: Measurements, stages: list[str]) -> dict[str, float]:

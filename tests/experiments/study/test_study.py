@@ -45,6 +45,16 @@ def test_the_leads_seeds_are_examined_first_and_other_weights_not_at_all(runs):
     assert examined == [(method, seed) for method in ("linear-add", "add", "weighted, w = 0.3") for seed in (0, 1)]
 
 
+def test_geometry_takes_the_seeds_of_another_device_but_not_other_settings(runs, tmp_path):
+    others = [on(recorded_run(tmp_path, method, 3), "jax", "GPU (H100)") for method in ("add", 2, "linear-add")]
+    others.append(recorded_run(tmp_path, "linear-add", 4, validation_loss=[2, 1]))
+    study = Study.of(runs + others, lead=runs[-1])
+    study = replace(study, measurements=dict.fromkeys(run.name for run in (runs[-1], *others)))
+    assert [run.config.seed for run in study.examined] == [0, 1, 3, 0, 1, 3, 0, 1]
+    titles = ["linear-add, seed 0", "linear-add, seed 3", "add, seed 3", "weighted, w = 2, seed 3"]
+    assert [each.title for each in study.measured] == titles
+
+
 def test_a_runs_corpus_is_read_in_the_runs_direction(toy_run, tmp_path):
     (path := tmp_path / "pairs.tsv").write_text("de\tfi\n" + "".join(f"haus {n}\ttalo {n}\n" for n in range(40)))
     reverse = prepare(CorpusSpec(str(path), ("fi", "de")))
