@@ -56,7 +56,7 @@ def tilted(axes: Axes, view: AxisView, size: float = 13) -> None:
 def thumbnail(axes: Axes, curve: np.ndarray, shape: Shape, name: str) -> dict[str, Any]:
     """One of many small tilted views, under its name and the test's answer."""
     tilted(axes, view := seen(curve), size=6)
-    axes.set(xlabel="", ylabel="")
+    axes.set_axis_off()
     axes.set_title(f"{name}\n{result(shape)}", size=8)
     return numbers(view) | {"shape": shape}
 

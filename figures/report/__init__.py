@@ -1,6 +1,7 @@
 """One page that needs no other file: the four answers, the claims, the explorer, and every figure."""
 
 import base64
+import gzip
 import io
 import os
 from collections.abc import Sequence
@@ -31,6 +32,7 @@ def write_report(study: Study, claims: Sequence[Claim], drawn: Sequence[Drawn], 
     )
     environment.filters["link"] = lambda path: Path(os.path.relpath(path, out)).as_posix()
     environment.filters["embedded"] = _embedded
+    environment.filters["packed"] = _packed
     environment.filters["css"] = lambda verdict: verdict.replace(" ", "-")
     environment.globals["explained"] = glossary.explained
     page = environment.get_template("report.html").render(
@@ -45,6 +47,11 @@ def write_report(study: Study, claims: Sequence[Claim], drawn: Sequence[Drawn], 
     )
     storage.write_text(path := out / "report.html", page)
     return path
+
+
+def _packed(text: str) -> str:
+    """Compressed, so that a study of many runs keeps the page under its 15 MB. common.js unpacks it."""
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
 def _embedded(png: Path) -> str:

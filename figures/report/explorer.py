@@ -1,7 +1,5 @@
 """What the report's explorer shows: every measured run of a study, as plain values."""
 
-import base64
-import gzip
 import json
 from dataclasses import dataclass
 
@@ -28,10 +26,8 @@ class Explorer:
     data: Values
 
     @property
-    def packed(self) -> str:
-        """Compressed, so that a study of many runs keeps the page under its 15 MB."""
-        text = json.dumps(self.data, separators=(",", ":"), allow_nan=False)
-        return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+    def json(self) -> str:
+        return json.dumps(self.data, separators=(",", ":"), allow_nan=False)
 
 
 def explorer(study: Study) -> Explorer | None:

@@ -1,13 +1,18 @@
 // What both panels of the explorer share. Every plot is SVG, so none needs WebGL.
 
 const byId = (id) => document.getElementById(id);
-const packed = Uint8Array.from(atob(byId("explorer-data").textContent), (letter) => letter.charCodeAt(0));
-const data = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+const data = await unpacked("explorer-data").json();
+document.head.append(element("script", await unpacked("plotly-code").text()));
 const { ink, grey, pale, sequential } = data.style;
 const REACH = 20; // pixels from a mark, within which the pointer names it
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const axis = (text) => ({ title: { text, standoff: 6 }, gridcolor: "#eee", zeroline: false, showline: true, linecolor: grey });
+
+function unpacked(id) {
+  const bytes = Uint8Array.from(atob(byId(id).textContent), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
+}
 
 function element(tag, ...children) {
   const made = document.createElement(tag);
