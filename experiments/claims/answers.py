@@ -35,7 +35,8 @@ _HELIX_DETAIL = (
 )
 _LOSS_DETAIL = (
     "Compared with plain addition, the validation loss changes by {linear} with Linear & Add, and by {weighted} with "
-    "w = 0.3. Lower is better. The runs are of {source}."
+    "w = 0.3. The training loss changes by {linear_training} and {weighted_training}. Lower is better. The runs are of "
+    "{source}."
 )
 _STAND_IN = "Only a smaller model has been trained in all three ways, and it decides nothing. {detail}"
 _CLASS_DETAIL = (
@@ -93,9 +94,15 @@ def _combiner(question: str, claim: Claim, weighted: Claim) -> Answer:
     if not claim.checks:
         return _unmeasured(question, claim)
     source = claim.run if claim.run == weighted.run else f"{claim.run}; and {weighted.run}"
-    detail = _LOSS_DETAIL.format(linear=claim.checks[0].shown, weighted=weighted.checks[0].shown, source=source)
+    gaps = {}
+    for name, checks in ("linear", claim.checks), ("weighted", weighted.checks):
+        against_add = (check.shown for check in checks if check.statistic == checks[0].statistic)
+        gaps[name], gaps[f"{name}_training"] = against_add
+    detail = _LOSS_DETAIL.format(source=source, **gaps)
     if claim.stand_in:
         detail = _STAND_IN.format(detail=detail)
+    elif claim.interval is None:
+        detail = f"{detail} This is one seed."
     return Answer(question, _WINNER[claim.verdict], claim.verdict, detail, claim.label)
 
 

@@ -1,6 +1,7 @@
 """From each seed's finding to the study's two answers."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -14,7 +15,7 @@ from experiments.measurements import Measurements
 from experiments.study.study import Study
 from tests import DATA
 from tests.experiments.claims.test_training import runs_with
-from tests.planted_run import study_of
+from tests.planted_run import recorded_run, study_of
 
 YES, NO, UNDECIDED = "supported", "not supported", "inconclusive"
 STORED = Measurements.open(DATA / "measurements_v1")
@@ -62,6 +63,19 @@ def test_an_answer_counts_each_seeds_own_verdict_and_no_other_combiners(tmp_path
     claims = [replace(helix, number=n, part=None) for n in (6, 7)] + [replace(claim, number=12, part="a", checks=())]
     found = answers.answers(claims + others)[0]
     assert (found.verdict, found.by_seed) == (YES, "3 seeds: 2 yes, 1 no")
+
+
+@pytest.mark.parametrize("seeds", [1, 2])
+def test_the_answer_on_combiners_gives_both_losses_and_owns_up_to_one_seed(tmp_path, seeds):
+    finals = {"add": (2, 1), 0.3: (1.9, 1.3), "linear-add": (1.8, 1.4)}
+    runs = [
+        recorded_run(tmp_path, method, seed, validation_loss=[validation], train_loss=[training])
+        for method, (validation, training) in finals.items()
+        for seed in range(seeds)
+    ]
+    detail = answers.answers(judge(Study.of(runs)))[2].detail
+    assert re.findall(r"[−+]0\.\d+", detail) == ["−0.200", "−0.100", "+0.400", "+0.300"]
+    assert ("one seed" in detail) == (seeds == 1)
 
 
 def test_many_resamples_do_not_hide_a_frail_window(tmp_path):
