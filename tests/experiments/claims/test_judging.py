@@ -69,7 +69,7 @@ def test_an_answer_counts_each_seeds_own_verdict_and_no_other_combiners(tmp_path
 def test_the_answer_on_combiners_gives_both_losses_and_owns_up_to_one_seed(tmp_path, seeds):
     finals = {"add": (2, 1), 0.3: (1.9, 1.3), "linear-add": (1.8, 1.4)}
     runs = [
-        recorded_run(tmp_path, method, seed, validation_loss=[validation], train_loss=[training])
+        recorded_run(tmp_path, method, seed, validation_loss=[validation * (1 + seed / 1e4)], train_loss=[training])
         for method, (validation, training) in finals.items()
         for seed in range(seeds)
     ]
