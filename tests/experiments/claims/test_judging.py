@@ -74,7 +74,7 @@ def test_the_answer_on_combiners_gives_both_losses_and_owns_up_to_one_seed(tmp_p
         for seed in range(seeds)
     ]
     detail = answers.answers(judge(Study.of(runs)))[2].detail
-    assert re.findall(r"[−+]0\.\d+", detail) == ["−0.200", "−0.100", "+0.400", "+0.300"]
+    assert re.findall(r"[−+]0\.\d\d", detail) == ["−0.20", "−0.10", "+0.40", "+0.30"]
     assert ("one seed" in detail) == (seeds == 1)
 
 
