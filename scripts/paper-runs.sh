@@ -2,7 +2,7 @@
 # Train the runs that the published study is made of, at low priority: first those of the paper's size, and then the
 # small ones that ask where the helix's period comes from.
 #
-#   scripts/paper-runs.sh path/to/ted_pt_en WORK [JOBS]
+#   scripts/paper-runs.sh path/to/ted_pt_en WORK [JOBS [THREADS]]
 #
 # Each of the two sets trains from an installed copy of a fixed commit, so that its runs pair with each other whatever
 # the checkout holds. WORK gets the copies, and WORK/runs gets the runs. The same command goes on after any
@@ -49,7 +49,7 @@ small-linear-add-none 4 --positions none
 "
 
 if [ $# -lt 2 ]; then
-  echo "usage: $0 path/to/ted_pt_en WORK [JOBS]" >&2
+  echo "usage: $0 path/to/ted_pt_en WORK [JOBS [THREADS]]" >&2
   exit 2
 fi
 project=$(cd "$(dirname "$0")/.." && pwd)
@@ -57,6 +57,7 @@ data=$(cd "$1" && pwd)
 mkdir -p "$2/logs"
 cd "$2"
 jobs=${3:-2}
+export threads=${4:-1}
 export HELIX_CACHE="$PWD/cache" published="$project/experiments/published" data
 
 # Train from here on with the commit $1, which is installed in the folder $2.
@@ -73,8 +74,8 @@ use() {
 
 train() {
   compgen -G "$published/$1-seed$2-*" >/dev/null && return
-  "$bin/helix" train --preset "${1%%-*}" --seed "$2" "${@:3}" --data "$data" --runs runs --device cpu --threads 1 \
-    >>"logs/$1-seed$2.log" 2>&1
+  "$bin/helix" train --preset "${1%%-*}" --seed "$2" "${@:3}" --data "$data" --runs runs --device cpu \
+    --threads "$threads" >>"logs/$1-seed$2.log" 2>&1
 }
 export -f train
 
