@@ -34,7 +34,7 @@ def tables(study: Study, claims: Sequence[Claim], published: Sequence[Run]) -> d
         "model": _model(study.lead),
         "losses": _losses(study),
         "runs": _runs(published),
-        "claims": f"Measured on {study.lead.description}.\n\n{short_table(claims)}",
+        "claims": f"{_measured_on(study)}\n\n{short_table(claims)}",
         "evidence": "\n".join(map(_evidence, claims)),
         "interventions": _interventions(INTERVENTIONS.of(study.measurements[study.lead.name])),
     }
@@ -47,6 +47,13 @@ def filled(page: str, blocks: dict[str, str]) -> str:
 def update_pages(checkout: Path, blocks: dict[str, str]) -> None:
     for path in (checkout / page for page in PAGES):
         storage.write_text(path, filled(path.read_text("utf-8"), blocks))
+
+
+def _measured_on(study: Study) -> str:
+    others = [each.run for each in study.measured if each.run.name != study.lead.name]
+    seeds = [str(run.config.seed) for run in others if run.config.model == study.lead.config.model]
+    also = f", and on its {'seed' if len(seeds) == 1 else 'seeds'} {', '.join(seeds)}" if seeds else ""
+    return f"Measured on {study.lead.description}{also}."
 
 
 def _paper() -> str:

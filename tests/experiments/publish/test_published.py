@@ -30,6 +30,16 @@ def test_the_docs_show_the_published_numbers(study):
     assert all(block in "".join(pages) for block in blocks.values())
 
 
+@pytest.mark.parametrize(
+    ("kept", "ending"),
+    [(("-seed0-",), "(pt to en)."), (("-seed0-", "-linear-add-seed1-"), "(pt to en), and on its seed 1.")],
+)
+def test_the_table_of_claims_names_each_seed_that_decides(study, kept, ending):
+    measurements = {name: each for name, each in study.measurements.items() if any(part in name for part in kept)}
+    blocks = tables.tables(replace(study, measurements=measurements), judge(study), [])
+    assert blocks["claims"].splitlines()[0].endswith(ending)
+
+
 def test_the_published_model_is_the_explored_one_and_all_of_it_fits(study):
     assert study.lead.weights_digest() == EXPLORED
     assert size(shipping.PUBLISHED) < 45e6
