@@ -66,7 +66,7 @@ def _of_model(statement: OfModel, study: Study) -> Judgement:
     The rules were made on the explored run, so if there are other seeds, a majority of those has to agree too.
     """
     runs = [(each, attempt(statement.rule, each.measurements)) for each in study.measured]
-    own = [(each.measurements, found) for each, found in runs if each.run.config.model == study.lead.config.model]
+    own = [(each.measurements, found) for each, found in runs if study.decides(each.run)]
     if not (findings := [found for _, found in own if isinstance(found, Finding)]):
         return Judgement(own[0][1] if own else Unmeasured("No run was measured. Run `helix measure`."), runs=runs)
     verdicts = [finding.verdict for finding in findings]

@@ -77,6 +77,10 @@ class Study:
         }
         return list(({run.name: found[run.name] for run in self.examined if run.name in found} | found).values())
 
+    def decides(self, run: Run) -> bool:
+        """Whether a measured run counts towards the verdicts on the model: it is the lead, or another seed of it."""
+        return run.config.model == self.lead.config.model
+
     @property
     def lead_measurements(self) -> Measurements | None:
         return self.measurements.get(self.lead.name)
