@@ -52,7 +52,8 @@ def update_pages(checkout: Path, blocks: dict[str, str]) -> None:
 def _measured_on(study: Study) -> str:
     others = [each.run for each in study.measured if each.run.name != study.lead.name]
     seeds = [str(run.config.seed) for run in others if study.decides(run)]
-    also = f", and on its {'seed' if len(seeds) == 1 else 'seeds'} {', '.join(seeds)}" if seeds else ""
+    named = f"seeds {', '.join(seeds[:-1])} and {seeds[-1]}" if len(seeds) > 1 else f"seed {''.join(seeds)}"
+    also = f", and on its {named}" if seeds else ""
     return f"Measured on {study.lead.description}{also}."
 
 

@@ -32,7 +32,11 @@ def test_the_docs_show_the_published_numbers(study):
 
 @pytest.mark.parametrize(
     ("kept", "ending"),
-    [(("-seed0-",), "(pt to en)."), (("-seed0-", "-linear-add-seed1-"), "(pt to en), and on its seed 1.")],
+    [
+        (("-seed0-",), "(pt to en)."),
+        (("-seed0-", "-linear-add-seed1-"), "(pt to en), and on its seed 1."),
+        (("-linear-add-",), "(pt to en), and on its seeds 1 and 2."),
+    ],
 )
 def test_the_table_of_claims_names_each_seed_that_decides(study, kept, ending):
     measurements = {name: each for name, each in study.measurements.items() if any(part in name for part in kept)}
