@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from experiments.claims.claim import Claim, ShownCheck
+from experiments.claims.claim import Claim, ShownCheck, deciding_seeds
 from experiments.claims.verdicts import Verdict
 
 PAPER_ADDRESS = "https://arxiv.org/abs/2306.13817"
@@ -107,7 +107,7 @@ def _combiner(question: str, claim: Claim, weighted: Claim) -> Answer:
 
 
 def _of_model(question: str, claim: Claim, detail: str) -> Answer:
-    runs = [run for run in claim.runs if run.method == claim.runs[0].method and run.checks]
+    runs = deciding_seeds(claim.runs)
     seeds, by_seed = "one seed", ""
     if len(runs) > 1:
         seeds, tally = f"{len(runs)} seeds", Counter(_SHORT[run.verdict].lower() for run in runs).most_common()

@@ -1,6 +1,6 @@
 """A judged claim, with its numbers and its words: an entry of claims.json. docs/claims.md describes the fields."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -29,6 +29,11 @@ class RunResult:
     explored: bool  # the rules were made on this run, so it can't confirm them
     verdict: Verdict
     checks: tuple[ShownCheck, ...]
+
+
+def deciding_seeds(results: Sequence[RunResult]) -> list[RunResult]:
+    """The results behind a claim's verdict. They come first, before those of the other combiners."""
+    return [each for each in results if each.method == results[0].method and each.checks]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from experiments.analysis.errors import Unmeasured
-from experiments.claims.claim import Claim, RunResult, ShownCheck
+from experiments.claims.claim import Claim, RunResult, ShownCheck, deciding_seeds
 from experiments.claims.judging import Judgement
 from experiments.claims.table import EXPLORED, Statement
 from experiments.claims.verdicts import Check, Finding, Number, Reading, Verdict
@@ -107,7 +107,7 @@ def _reason(finding: Finding, judged: Judgement, results: Sequence[RunResult]) -
         reason = _DISAGREE.format(readings=reason)
     if judged.family and judged.stand_in:
         return _STAND_IN.format(preset=judged.family.preset, reason=reason)
-    seeds = [each for each in results if each.method == results[0].method and each.checks]
+    seeds = deciding_seeds(results)
     if len(seeds) < 2:
         return reason
     verdicts = [each.verdict for each in seeds]
