@@ -134,8 +134,10 @@ def _losses(study: Study) -> str:
                 against = f"{paired.mean[-1]:+.3f}" + ("" if paired.margin is None else f" ± {paired.margin[-1]:.3f}")
             loss = np.mean(list(method.finals("validation_loss").values()))
             command = f"`{_command(next(iter(method.runs.values())))}`"
-            rows.append((family.preset, family.label(method), str(len(method.runs)), f"{loss:.3f}", against, command))
-    return table(("Preset", "Combiner", "Seeds", "Validation loss", "Against add", "Command, for each `--seed`"), rows)
+            numbers = str(len(method.runs)), f"{loss:.3f}", against
+            rows.append((family.preset, family.platform, family.label(method), *numbers, command))
+    columns = "Preset", "Trained with", "Combiner", "Seeds", "Validation loss", "Against add"
+    return table((*columns, "Command, for each `--seed`"), rows)
 
 
 def _command(run: Run) -> str:
