@@ -1,7 +1,7 @@
 """The paper in a paragraph, and our four answers. The README and the report both open with these."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from experiments.claims.claim import Claim, ShownCheck, deciding_seeds
@@ -25,13 +25,13 @@ _SHORT: dict[Verdict, str] = {
 }
 _WINNER: dict[Verdict, str] = _SHORT | {"supported": "Linear & Add", "not supported": "Not Linear & Add"}
 _HELIX: dict[Verdict, str] = {
-    "supported": "a helix of {turns:.1f} turns",
+    "supported": "a helix of {turns} turns",
     "not supported": "no helix",
     "inconclusive": "too little evidence either way",
 }
 _HELIX_DETAIL = (
-    "The paper averages random sentences, and doesn't say if their padding counts. Without it we find {sample}, and "
-    "with it {padded}. On long sentences, which need no padding, we find {long}."
+    "The paper averages random sentences, and doesn't say if their padding counts. Without it we find {sample}. "
+    "With it we find {padded}. On long sentences, which need no padding, we find {long}."
 )
 _LOSS_DETAIL = (
     "Compared with plain addition, the validation loss changes by {linear} with Linear & Add, and by {weighted} with "
@@ -41,10 +41,10 @@ _LOSS_DETAIL = (
 _STAND_IN = "Only a smaller model has been trained in all three ways, and it decides nothing. {detail}"
 _CLASS_DETAIL = (
     "On average over nouns, verbs and adjectives, {after} of a class's words fall in its own cluster after the "
-    "encoder, and {before} before it. Chance gives about a third. Counting each occurrence of a word gives "
-    "{each_after} and {each_before}."
+    "encoder, and {before} before it. Counting each occurrence of a word gives {each_after} after, and {each_before} "
+    "before. Chance gives about a third, and we ask for two thirds."
 )
-_SEEDS = "It rests on {by_seed}. The numbers are seed {seed}'s. {detail}"
+_SEEDS = "It rests on {by_seed}. {detail}"
 _ROBUSTNESS = {
     "robust": "That holds up when we vary the analysis, on {seeds}.",
     "frail": "That changes when we vary the analysis, on {seeds}.",
@@ -73,12 +73,17 @@ def answers(claims: Sequence[Claim]) -> list[Answer]:
 
 
 def _helix(question: str, claim: Claim) -> Answer:
-    def words(check: ShownCheck) -> str:
-        return _HELIX[check.verdict].format(turns=check.value)
+    def words(seeds: Sequence[ShownCheck]) -> str:
+        found = []
+        for verdict, phrase in _HELIX.items():
+            if alike := [check for check in seeds if check.verdict == verdict]:
+                share = "every seed" if len(alike) == len(seeds) else f"{len(alike)} of the {len(seeds)}"
+                found.append(phrase.format(turns=_range(alike, ".1f")) + (f" on {share}" if len(seeds) > 1 else ""))
+        return ", and ".join(found)
 
     if not claim.checks:
         return _unmeasured(question, claim)
-    sample, padded, long = map(words, claim.checks)
+    sample, padded, long = map(words, _by_check(claim))
     return _of_model(question, claim, _HELIX_DETAIL.format(sample=sample, padded=padded, long=long))
 
 
@@ -86,7 +91,7 @@ def _classes(question: str, claim: Claim) -> Answer:
     if not claim.checks:
         return _unmeasured(question, claim)
     names = "after", "before", "each_after", "each_before"
-    shares = {name: f"{check.value:.0%}" for name, check in zip(names, claim.checks, strict=True)}
+    shares = {name: _range(seeds, ".0%") for name, seeds in zip(names, _by_check(claim), strict=True)}
     return _of_model(question, claim, _CLASS_DETAIL.format(**shares))
 
 
@@ -112,12 +117,22 @@ def _of_model(question: str, claim: Claim, detail: str) -> Answer:
     if len(runs) > 1:
         seeds, tally = f"{len(runs)} seeds", Counter(_SHORT[run.verdict].lower() for run in runs).most_common()
         by_seed = f"{seeds}: " + ", ".join(f"{count} {answer}" for answer, count in tally)
-        detail = _SEEDS.format(by_seed=by_seed, seed=runs[0].seed, detail=detail)
+        detail = _SEEDS.format(by_seed=by_seed, detail=detail)
     if claim.verdict != "inconclusive" and claim.robustness:
         detail = f"{detail} {_ROBUSTNESS[claim.robustness].format(seeds=seeds)}"
     elif not by_seed:
         detail = f"{detail} This is one seed."
     return Answer(question, _SHORT[claim.verdict], claim.verdict, detail, claim.label, by_seed)
+
+
+def _by_check(claim: Claim) -> Iterator[tuple[ShownCheck, ...]]:
+    """Each of its checks, on every seed that decides."""
+    return zip(*(run.checks for run in deciding_seeds(claim.runs)), strict=True)
+
+
+def _range(checks: Sequence[ShownCheck], style: str) -> str:
+    values = sorted(check.value for check in checks if check.value is not None)
+    return " to ".join(dict.fromkeys(f"{value:{style}}" for value in values[:1] + values[-1:])) or "none"
 
 
 def _unmeasured(question: str, claim: Claim) -> Answer:

@@ -56,13 +56,45 @@ def test_later_seeds_confirm_or_refute_and_other_combiners_only_stand_beside(tmp
     assert claim.grid["seeds"].cells == len(seeds)
 
 
-def test_an_answer_counts_each_seeds_own_verdict_and_no_other_combiners(tmp_path):
+def answer_to(claim, label, *runs):
+    """Each run is given as its checks' verdicts and values."""
+    results = [
+        replace(result, checks=tuple(replace(claim.checks[0], verdict=v, value=x) for v, x in checks))
+        for result, checks in zip(claim.runs, runs, strict=True)
+    ]
+    unjudged = [(1, "a"), (2, None), (6, None), (7, None), (12, "a")]
+    claims = [replace(claim, number=number, part=part, checks=()) for number, part in unjudged]
+    claims = [replace(c, checks=results[0].checks, runs=results) if c.label == label else c for c in claims]
+    return next(each for each in answers.answers(claims) if each.claim == label)
+
+
+def test_the_answer_on_a_helix_gives_every_seed_in_each_reading_and_no_other_combiner(tmp_path):
     claim = judged(tmp_path, {"holds": 0}, {"holds": 1}, {"holds": 1}, add={"holds": 0})
-    helix = replace(claim, checks=claim.checks * 3)  # one for each way to average
-    others = [replace(claim, number=2, part=None, checks=()), replace(claim, number=1, part="a", checks=())]
-    claims = [replace(helix, number=n, part=None) for n in (6, 7)] + [replace(claim, number=12, part="a", checks=())]
-    found = answers.answers(claims + others)[0]
+    seeds = [
+        [(YES, 1.7), (NO, 0.4), (YES, 2.01)],
+        [(YES, 1.9), (YES, 1.2), (YES, 1.99)],
+        [(YES, 1.6), (YES, 1.4), (YES, 2.0)],
+    ]
+    found = answer_to(claim, "6", *seeds, [(UNDECIDED, 9)] * 3)
     assert (found.verdict, found.by_seed) == (YES, "3 seeds: 2 yes, 1 no")
+    assert re.findall(r"we find (.*?)\. ", found.detail) == [
+        "a helix of 1.6 to 1.9 turns on every seed",
+        "a helix of 1.2 to 1.4 turns on 2 of the 3, and no helix on 1 of the 3",
+        "a helix of 2.0 turns on every seed",
+    ]
+
+
+def test_the_answer_on_one_seed_has_that_seeds_numbers(tmp_path):
+    found = answer_to(judged(tmp_path, {"holds": 1}), "7", [(YES, 1.7), (NO, 0.4), (UNDECIDED, None)])
+    readings = ["a helix of 1.7 turns", "no helix", "too little evidence either way"]
+    assert re.findall(r"we find (.*?)\. ", found.detail) == readings
+
+
+def test_the_answer_on_word_classes_has_the_range_of_the_seeds(tmp_path):
+    claim = judged(tmp_path, {"holds": 1}, {"holds": 1}, add={"holds": 0})
+    shares = [0.8, 0.85, 0.7, 0.5], [0.9, 0.75, 0.7, 0.6], [0.1] * 4
+    found = answer_to(claim, "12a", *([(YES, share) for share in run] for run in shares))
+    assert re.findall(r"\d+%(?: to \d+%)?", found.detail) == ["80% to 90%", "75% to 85%", "70%", "50% to 60%"]
 
 
 @pytest.mark.parametrize("seeds", [1, 2])
