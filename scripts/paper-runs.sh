@@ -10,7 +10,7 @@
 set -euo pipefail
 
 # A line is the start of a run's name, its seed and its options, in the order of training. No seed is added or dropped
-# because of a result.
+# because of a result. The other seeds and weights of this size are a GPU's, in gpu-runs.txt.
 PAPER_COMMIT=8655164
 PAPER="
 paper-add 0 --combiner add
@@ -21,10 +21,6 @@ paper-linear-add 1 --combiner linear-add
 paper-linear-add 2 --combiner linear-add
 paper-add 1 --combiner add
 paper-weighted-w0.3 1 --combiner weighted --w 0.3
-paper-add 2 --combiner add
-paper-weighted-w0.3 2 --combiner weighted --w 0.3
-paper-weighted-w0.03 0 --combiner weighted --w 0.03
-paper-weighted-w2 0 --combiner weighted --w 2
 "
 
 # The control's seeds 0 to 2 are published without weights, so they can't be measured.

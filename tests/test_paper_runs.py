@@ -38,7 +38,7 @@ def publish_control(project, seed, verdict):
 
 def test_variants_wait_for_the_controls(queue):
     trained, said = queue()
-    assert sum(name.startswith("paper") for name in trained) == 12
+    assert sum(name.startswith("paper") for name in trained) == 8
     assert {name for name in trained if name.startswith("small")} == {f"small-linear-add-seed{n}" for n in (3, 4)}
     assert "Publish small-linear-add-seed3" in said
 
@@ -54,7 +54,7 @@ def test_each_line_trains_the_run_that_it_names(queue, tmp_path):
     for seed in 3, 4:
         publish_control(tmp_path, seed, "helix")
     trained, said = queue()
-    assert len(trained) == 24 and not said
+    assert len(trained) == 20 and not said
     for name, arguments in trained.items():
         given = command.make_context("train", arguments).params
         settings = "preset", "combiner", "w", "seed", "positions", "without_periods", "max_length"
