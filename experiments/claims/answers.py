@@ -42,7 +42,7 @@ _STAND_IN = "Only a smaller model has been trained in all three ways, and it dec
 _CLASS_DETAIL = (
     "On average over nouns, verbs and adjectives, {after} of a class's words fall in its own cluster after the "
     "encoder, and {before} before it. Counting each occurrence of a word gives {each_after} after, and {each_before} "
-    "before. Chance gives about a third, and we ask for two thirds."
+    "before. Chance gives about a third, and we ask for over {needed:.0%}."
 )
 _SEEDS = "It rests on {by_seed}. {detail}"
 _ROBUSTNESS = {
@@ -92,7 +92,7 @@ def _classes(question: str, claim: Claim) -> Answer:
         return _unmeasured(question, claim)
     names = "after", "before", "each_after", "each_before"
     shares = {name: _range(seeds, ".0%") for name, seeds in zip(names, _by_check(claim), strict=True)}
-    return _of_model(question, claim, _CLASS_DETAIL.format(**shares))
+    return _of_model(question, claim, _CLASS_DETAIL.format(needed=claim.checks[0].threshold, **shares))
 
 
 def _combiner(question: str, claim: Claim, weighted: Claim) -> Answer:

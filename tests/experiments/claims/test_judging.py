@@ -94,7 +94,9 @@ def test_the_answer_on_word_classes_has_the_range_of_the_seeds(tmp_path):
     claim = judged(tmp_path, {"holds": 1}, {"holds": 1}, add={"holds": 0})
     shares = [0.8, 0.85, 0.7, 0.5], [0.9, 0.75, 0.7, 0.6], [0.1] * 4
     found = answer_to(claim, "12a", *([(YES, share) for share in run] for run in shares))
-    assert re.findall(r"\d+%(?: to \d+%)?", found.detail) == ["80% to 90%", "75% to 85%", "70%", "50% to 60%"]
+    *ranges, needed = re.findall(r"\d+%(?: to \d+%)?", found.detail)
+    assert ranges == ["80% to 90%", "75% to 85%", "70%", "50% to 60%"]
+    assert needed == "50%"  # the bound of this test's rule
 
 
 @pytest.mark.parametrize("seeds", [1, 2])
