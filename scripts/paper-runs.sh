@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Train the runs that the published study is made of, at low priority: first those of the paper's size, and then the
-# small ones that ask where the helix's period comes from.
+# small controls of the question on the helix's period.
 #
 #   scripts/paper-runs.sh path/to/ted_pt_en WORK [JOBS [THREADS]]
 #
@@ -28,20 +28,6 @@ PERIOD_COMMIT=7a9e157
 CONTROLS="
 small-linear-add 3
 small-linear-add 4
-"
-VARIANTS="
-small-linear-add-sines-without-25-to-100 3 --without-periods 25,100
-small-linear-add-sines-without-25-to-100 4 --without-periods 25,100
-small-max_length40-linear-add 3 --max-length 40
-small-max_length40-linear-add 4 --max-length 40
-small-linear-add-learned 3 --positions learned
-small-linear-add-learned 4 --positions learned
-small-linear-add-shuffled 3 --positions shuffled
-small-linear-add-shuffled 4 --positions shuffled
-small-linear-add-rotary 3 --positions rotary
-small-linear-add-rotary 4 --positions rotary
-small-linear-add-none 3 --positions none
-small-linear-add-none 4 --positions none
 "
 
 if [ $# -lt 2 ]; then
@@ -79,30 +65,7 @@ queue() {
   echo "$1" | nice -n 19 xargs -L 1 -P "$jobs" bash -c 'train "$@"' train
 }
 
-# Without a helix in each control there is no period to explain.
-need_helices() {
-  "$bin/python" - "$published" "$CONTROLS" <<'PYTHON'
-import sys
-from pathlib import Path
-
-from experiments import HelixError
-from experiments.claims.origins import Curve, need_helices
-from experiments.measurements import Measurements
-
-for name, seed in map(str.split, sys.argv[2].strip().splitlines()):
-    folder = next(Path(sys.argv[1]).glob(f"{name}-seed{seed}-*/measurements"), None)
-    if folder is None:
-        sys.exit(f"Publish {name}-seed{seed} with --measurements brief, and run this command again.")
-    try:
-        need_helices({int(seed): Curve.of(Measurements.open(folder))})
-    except HelixError as error:
-        sys.exit(f"{error} The variants are not trained.")
-PYTHON
-}
-
 use "$PAPER_COMMIT" "$PWD"
 queue "$PAPER"
 use "$PERIOD_COMMIT" "$PWD/period"
 queue "$CONTROLS"
-need_helices
-queue "$VARIANTS"

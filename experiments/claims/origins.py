@@ -20,6 +20,10 @@ from experiments.study.variants import label
 SAME_SPEED = 0.25  # a change of up to this share
 NO_BAND, CUT, LEARNED = "sines without 25 to 100", "sines, cut at 40 tokens", "learned"
 _NO_RUNS = "It needs measured runs with {what}, and with the paper's sines on the same seeds. See docs/questions.md."
+_NO_HELIX = (
+    "It needs a helix on every seed of the control, which has the paper's sines. The helix test says {verdicts}. "
+    "See docs/questions.md."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +61,6 @@ def curves(study: Study, what: str = "other positions") -> dict[str, dict[int, C
     return {"sines": control} | {label(method.model): of(method) for method in study.variants.others}
 
 
-def need_helices(control: dict[int, Curve]) -> None:
-    """scripts/paper-runs.sh asks this too, before it trains the variants."""
-    if lacking := [seed for seed, curve in control.items() if curve.shape.verdict != "helix"]:
-        raise TooLittleData(f"With the paper's sines, seed {lacking[0]} has no helix, and so no period to explain.")
-
-
 def period_without_its_sines(study: Study) -> Finding:
     """21a."""
 
@@ -92,7 +90,9 @@ def _by_seed(study: Study, variant: str, checks: Callable[[Curve, Curve], list[C
     """Each seed is a reading, so all have to agree."""
     found = curves(study, f"“{variant}”")
     control, varied = found["sines"], found.get(variant, {})
-    need_helices(control)
+    if any(curve.shape.verdict != "helix" for curve in control.values()):
+        verdicts = ", ".join(f"“{curve.shape.verdict}” on seed {seed}" for seed, curve in control.items())
+        raise TooLittleData(_NO_HELIX.format(verdicts=verdicts))
     if not (seeds := sorted(control.keys() & varied.keys())):
         raise TooLittleData(_NO_RUNS.format(what=f"“{variant}”"))
     readings = [Reading(f"seed {seed}", checks(varied[seed], control[seed])) for seed in seeds]

@@ -8,7 +8,7 @@ from experiments.study.presets import base_preset
 from transformer.config import ModelConfig
 from transformer.training.run import Run
 
-_COMBINER = "linear-add"
+_COMBINER, _PRESET = "linear-add", "small"  # those of the question on the period
 _USUAL = ModelConfig()
 
 
@@ -24,13 +24,15 @@ class Variants:
 
 
 def variants(families: Sequence[Family]) -> Variants | None:
-    """Those of the first family that has any."""
+    """Those of the first family that has any, or else the question's own control, which is trained before them."""
     methods = [(family, method) for family in families if (method := family.find(_COMBINER))]
-    for family, control in methods:
-        others = [method for other, method in methods if other is not family and _alike(other, family)]
-        if others and control.model == _as_usual(control.model):
-            return Variants(family, control, others)
-    return None
+    found = [
+        Variants(family, control, [each for other, each in methods if other is not family and _alike(other, family)])
+        for family, control in methods
+        if control.model == _as_usual(control.model)
+    ]
+    candidates = [each for each in found if each.others] or [each for each in found if each.family.preset == _PRESET]
+    return next(iter(candidates), None)
 
 
 def label(model: ModelConfig) -> str:

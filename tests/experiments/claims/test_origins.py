@@ -63,3 +63,16 @@ def test_the_figure_has_each_curves_speed_and_the_claims_numbers(tmp_path):
     assert numbers["sines, seed 0"]["degrees"] == pytest.approx(9, rel=0.01)
     assert numbers["learned, seed 0"]["degrees"] == pytest.approx(12, rel=0.01)
     assert numbers["checks"]["21b"] == pytest.approx([1], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("periods", "reason"),
+    [((40, -30), "says “helix” on seed 0, “not a helix” on seed 1."), ((40, 40), "It needs measured runs with")],
+)
+def test_a_control_alone_is_drawn_and_says_whether_variants_would_help(tmp_path, periods, reason):
+    study = study_with(tmp_path, *((period,) for period in periods))
+    claims = {claim.label: claim for claim in judge(study) if claim.number == 21}
+    assert all(claim.verdict == "not measured" and reason in claim.reason for claim in claims.values())
+    drawn = plate(*select(["period"]), study, claims)
+    assert reason in drawn.finding and len(drawn.runs) == 2
+    assert drawn.numbers["small (control), seed 0"]["degrees"] == pytest.approx(9, rel=0.01)
