@@ -87,9 +87,10 @@ def _lower(ours: Method, others: Sequence[Method]) -> Finding:
             for other, p in zip(others, pairs, strict=True)
         ]
         readings.append(Reading(label, checks))
-        epochs[label] = {epoch: holds(gap < 0) for epoch, gap in enumerate(np.max([p.mean for p in pairs], axis=0), 1)}
+        gaps = np.max([p.mean for p in pairs], axis=0)
+        epochs[f"mean {label}, without its interval"] = {epoch: holds(gap < 0) for epoch, gap in enumerate(gaps, 1)}
         finals = [dict(zip(p.seeds, p.differences[:, -1], strict=True)) for p in pairs]
-        seeds += (holds(all(gaps[seed] < 0 for gaps in finals)) for seed in sorted(shared_seeds([ours, *others])))
+        seeds += (holds(all(last[seed] < 0 for last in finals)) for seed in sorted(shared_seeds([ours, *others])))
     losses = zip((ours, *others), mean_finals([ours, *others], "validation_loss"), strict=True)
     controls = [number(f"validation loss of {method.model.method}", loss, ".3f") for method, loss in losses]
     return Finding(readings, {"seeds": seeds}, epochs, controls=controls, interval_from="paired seeds")

@@ -58,7 +58,7 @@ def command(
         wanted = study.examined if any(entry.every_run for entry in entries) else [study.lead]
         study, provenance = _with_measurements(study, wanted if runs else None, parts, corpus, treebanks, out)
         of_variants = {part for entry in entries if isinstance(entry, OfVariants) for part in entry.parts}
-        if runs and study.variants and study.variants.others and of_variants:
+        if runs and study.variants and of_variants:
             study = _with_variants(study, study.variants.runs, of_variants, corpus, out)
     say(provenance)
     claims = judge(study)

@@ -27,7 +27,7 @@ class Recipe(Generic[T]):
 
     def open(self, measured: Measurements) -> T | Unmeasured:
         if self.name not in measured:
-            return Unmeasured(f"The measurements have no part '{self.name}'. Run `helix measure` on the run.")
+            return Unmeasured(f"The measurements have no part '{self.name}'. `helix measure` makes it from weights.")
         try:
             return _or_unmeasured(measured[self.name], self.kind)
         except (KeyError, TypeError, ValueError, cattrs.errors.CattrsError):

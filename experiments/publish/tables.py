@@ -54,7 +54,7 @@ def _measured_on(study: Study) -> str:
     seeds = [str(run.config.seed) for run in others if study.decides(run)]
     named = f"seeds {', '.join(seeds[:-1])} and {seeds[-1]}" if len(seeds) > 1 else f"seed {''.join(seeds)}"
     also = f", and on its {named}" if seeds else ""
-    return f"Measured on {study.lead.description}{also}."
+    return f"Geometry and words are measured on {study.lead.description}{also}."
 
 
 def _paper() -> str:
@@ -134,7 +134,7 @@ def _losses(study: Study) -> str:
                 against = f"{paired.mean[-1]:+.3f}" + ("" if paired.margin is None else f" ± {paired.margin[-1]:.3f}")
             loss = np.mean(list(method.finals("validation_loss").values()))
             command = f"`{_command(next(iter(method.runs.values())))}`"
-            numbers = str(len(method.runs)), f"{loss:.3f}", against
+            numbers = ", ".join(map(str, method.runs)), f"{loss:.3f}", against
             rows.append((family.preset, family.platform, family.label(method), *numbers, command))
     columns = "Preset", "Trained with", "Combiner", "Seeds", "Validation loss", "Against add"
     return table((*columns, "Command, for each `--seed`"), rows)

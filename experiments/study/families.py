@@ -119,7 +119,8 @@ def families(runs: Sequence[Run], compares_all: bool = False) -> list[Family]:
             -len(group),
         )
 
-    return [_family(group, compares_all) for group in sorted(groups.values(), key=place)]
+    several = len(set(map(_platform, runs))) > 1
+    return [_family(group, compares_all, several) for group in sorted(groups.values(), key=place)]
 
 
 def _shared(config: RunConfig, compares_all: bool) -> RunConfig:
@@ -134,7 +135,7 @@ def _platform(run: Run) -> str:
     return " and ".join(sorted(set(map(platform_of, run.environments)))) or _USUAL_PLATFORM
 
 
-def _family(runs: list[Run], compares_all: bool) -> Family:
+def _family(runs: list[Run], compares_all: bool, several_platforms: bool) -> Family:
     def place(model: ModelConfig) -> tuple[str, int, str, float]:
         return model.other_positions, [*COMBINERS, model.combiner].index(model.combiner), model.combiner, model.w
 
@@ -143,7 +144,7 @@ def _family(runs: list[Run], compares_all: bool) -> Family:
     config = runs[0].config
     mixed = len({model.other_positions for model in models}) > 1
     how = "" if mixed else config.model.other_positions, config.training.precision, _platform(runs[0])
-    unusual = (part for part in how if part not in ("", "float32", _USUAL_PLATFORM))
+    unusual = (part for part in how if part not in ("", "float32", "" if several_platforms else _USUAL_PLATFORM))
     return Family(
         config.preset, ", ".join([f"preset {config.preset}", runs[0].extent, *unusual]), methods, compares_all
     )

@@ -44,7 +44,7 @@ class Study:
 
     @cached_property
     def variants(self) -> Variants | None:
-        return variants(self.families)
+        return variants(self.families, self.measurements)
 
     @cached_property
     def lead_family(self) -> Family:

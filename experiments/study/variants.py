@@ -1,14 +1,14 @@
 """Runs of Linear & Add that differ from a control only in how position is given, or in where sentences are cut."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from experiments.study.families import Family, Method
-from experiments.study.presets import base_preset
+from experiments.study.presets import base_preset, is_toy
 from transformer.config import ModelConfig
 from transformer.training.run import Run
 
-_COMBINER, _PRESET = "linear-add", "small"  # those of the question on the period
+_COMBINER = "linear-add"
 _USUAL = ModelConfig()
 
 
@@ -23,16 +23,17 @@ class Variants:
         return [run for method in (self.control, *self.others) for run in method.runs.values()]
 
 
-def variants(families: Sequence[Family]) -> Variants | None:
-    """Those of the first family that has any, or else the question's own control, which is trained before them."""
+def variants(families: Sequence[Family], measured: Container[str]) -> Variants | None:
+    """Those of the first family that has any. Or else a control alone, which comes first: the cheapest measured one."""
     methods = [(family, method) for family in families if (method := family.find(_COMBINER))]
     found = [
         Variants(family, control, [each for other, each in methods if other is not family and _alike(other, family)])
         for family, control in methods
         if control.model == _as_usual(control.model)
     ]
-    candidates = [each for each in found if each.others] or [each for each in found if each.family.preset == _PRESET]
-    return next(iter(candidates), None)
+    real = (each for each in reversed(found) if not is_toy(each.family.preset))
+    alone = (each for each in real if any(run.name in measured for run in each.runs))
+    return next((each for each in found if each.others), next(alone, None))
 
 
 def label(model: ModelConfig) -> str:

@@ -4,6 +4,8 @@ import textwrap
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
 from experiments.analysis.errors import TooLittleData, known
@@ -74,7 +76,20 @@ def _losses(part: FigureBase, study: Study, claims: Claims) -> dict[str, Any]:
     axes.set_title(textwrap.fill(histories.described(family), 48), size=8.5, color=GREY)
     axes.set_ylabel("validation loss (lower is better)")
     axes.legend(fontsize=_SIZE, loc="upper right")
+    _enlarge_the_end(axes, [(histories.look(study, each), numbers[family.label(each)]) for each in methods])
     return numbers
+
+
+def _enlarge_the_end(axes: Axes, drawn: list[tuple[histories.Look, dict[str, Any]]]) -> None:
+    """The second half of training, in an inset, if the first has flattened it so far that the inset hides nothing."""
+    seeds = [np.array(list(each["seeds"].values())) for _, each in drawn]
+    losses, half = np.concatenate(seeds), seeds[0].shape[1] // 2
+    if half > 1 and losses[:, half - 1 :].max() - losses.min() < 0.15 * np.ptp(losses):
+        inset = axes.inset_axes((0.48, 0.29, 0.49, 0.38))
+        for (look, each), curves in zip(drawn, seeds, strict=True):
+            histories.by_epoch(inset, curves[:, half:], each["mean"][half:], half + 1, **look)
+        inset.set_xlabel("")
+        inset.tick_params(labelsize=7)
 
 
 def _words(part: FigureBase, measured: Measurements) -> dict[str, Any]:

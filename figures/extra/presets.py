@@ -59,8 +59,9 @@ def _plate(small: Family, paper: Family, pairs: list[tuple[Difference, Differenc
     agreeing = sum(np.sign(cheap.of(column).mean[-1]) == np.sign(real.of(column).mean[-1]) for cheap, real in pairs)
     each = (_EACH.format(label=real.label, small=cheap.last(column), paper=real.last(column)) for cheap, real in pairs)
     finding = _FINDING.format(agreeing=agreeing, count=counted(len(pairs), "difference"), each=" ".join(each))
-    methods = (method for pair in pairs for gap in pair for method in (gap.control, gap.method))
-    return Plate(figure, numbers, finding, list({run.name: None for each in methods for run in each.runs.values()}))
+    gaps = [gap for pair in pairs for gap in pair]
+    runs = (each.runs[seed] for gap in gaps for each in (gap.control, gap.method) for seed in gap.of(column).seeds)
+    return Plate(figure, numbers, finding, list(dict.fromkeys(run.name for run in runs)))
 
 
 def _panel(axes: Axes, pairs: list[tuple[Difference, Difference]], column: str) -> dict[str, Any]:

@@ -22,9 +22,9 @@ CHANGES = {}, {"without_periods": (25, 100)}, {"max_length": 40}, {"positions": 
 
 
 @cache
-def measured(period, length):
+def measured(period, length, slowing=0):
     """A negative period gives a circle."""
-    angle = 2 * np.pi * np.arange(length) / period
+    angle = 2 * np.pi * (np.arange(length) - slowing * np.arange(length) ** 2) / period
     curve = np.c_[np.cos(angle), np.sin(angle), angle.clip(0) / 3]
     found = replace(Measurements.open(DATA / "measurements_v1"), parts={})
     stage, counts = found.stages.encoder_output, np.ones(length)
@@ -32,13 +32,13 @@ def measured(period, length):
     return with_part(found, SHAPES, Shapes({"long": {stage: shape(curve[1:])}}, {}))
 
 
-def study_with(folder, *seeds):
+def study_with(folder, *seeds, slowing=0):
     """Each seed has a period for each of the changes."""
     runs, found = [], {}
     for seed, periods in enumerate(seeds):
         for change, period in zip(CHANGES, periods, strict=False):
             runs.append(recorded_run(folder, seed=seed, settings=change))
-            found[runs[-1].name] = measured(period, change.get("max_length", 80))
+            found[runs[-1].name] = measured(period, change.get("max_length", 80), slowing)
     return replace(Study.of(runs), measurements=found)
 
 
@@ -76,3 +76,12 @@ def test_a_control_alone_is_drawn_and_says_whether_variants_would_help(tmp_path,
     drawn = plate(*select(["period"]), study, claims)
     assert reason in drawn.finding and len(drawn.runs) == 2
     assert drawn.numbers["small (control), seed 0"]["degrees"] == pytest.approx(9, rel=0.01)
+
+
+def test_a_cut_curve_is_compared_with_the_control_on_its_own_positions(tmp_path):
+    study = study_with(tmp_path, (30, 30, 30), slowing=0.004)
+    numbers = plate(*select(["period"]), study, {claim.label: claim for claim in judge(study)}).numbers
+    cut = numbers["sines, cut at 40 tokens, seed 0"]
+    assert cut["control_degrees"] == pytest.approx(cut["degrees"]) == pytest.approx(12 * (1 - 0.004 * 40), rel=0.02)
+    assert numbers["sines, seed 0"]["degrees"] == pytest.approx(12 * (1 - 0.004 * 80), rel=0.02)
+    assert numbers["checks"]["21b"] == pytest.approx([0], abs=0.01)

@@ -54,7 +54,8 @@ def test_the_two_losses_are_two_readings_and_each_epoch_is_followed(tmp_path):
         runs.append(recorded_run(tmp_path, 0.3, seed, **columns))
     found = training.beats_addition(Study.of(runs).families[0])
     assert verdicts(found) == ["supported", "not supported"] and found.verdict == "inconclusive"
-    assert found.epochs["validation loss"] == {1: "not supported", 2: "supported", 3: "supported"}
+    by_epoch = found.epochs["mean validation loss, without its interval"]
+    assert by_epoch == {1: "not supported", 2: "supported", 3: "supported"}
 
 
 def test_the_best_weight_needs_a_grid_on_both_sides(tmp_path):

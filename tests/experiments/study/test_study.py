@@ -38,6 +38,8 @@ def test_runs_pair_only_with_the_same_settings_backend_and_kind_of_device(runs, 
     families = Study.of(runs + others).families
     assert [len(family.runs) for family in families] == [1, 1, 9, 2, 1]
     assert len({family.description for family in families}) == 5
+    assert all(family.platform in family.description for family in families)
+    assert "CPU" not in Study.of(runs).families[0].description
 
 
 def test_the_leads_seeds_are_examined_first_and_other_weights_not_at_all(runs):

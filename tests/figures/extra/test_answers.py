@@ -3,7 +3,9 @@ from matplotlib.text import Text
 
 from experiments.claims import judge
 from experiments.claims.answers import answers
-from tests.figures.planted import drawn
+from experiments.study.study import Study
+from tests.figures.planted import drawn, with_lead
+from tests.planted_run import recorded_run
 
 
 def test_the_four_panels_carry_the_claims_answers_and_can_be_read_at_900_pixels(planted_study):
@@ -20,3 +22,12 @@ def test_the_four_panels_carry_the_claims_answers_and_can_be_read_at_900_pixels(
     assert [len(line.get_xdata()) for line in words.lines] == [16, 8, 6, 4]
     smallest = min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text())
     assert smallest / 72 * 900 / figure.get_figwidth() >= 11  # pixels
+
+
+@pytest.mark.parametrize(
+    ("losses", "enlarged"), [([5, 3, 2.2, 2.1, 2.05, 2], [2.1, 2.05, 2]), ([7, 6, 5, 4, 3, 2], [])]
+)
+def test_the_last_epochs_are_enlarged_only_where_that_hides_no_curve(tmp_path, planted_study, losses, enlarged):
+    study = with_lead(Study.of([recorded_run(tmp_path, validation_loss=losses)]), planted_study.lead_measurements)
+    [axes] = drawn("answers", study).figure.subfigs[2].axes
+    assert [loss for inset in axes.child_axes for loss in inset.lines[0].get_ydata()] == enlarged
