@@ -143,8 +143,10 @@ def _family(runs: list[Run], compares_all: bool, several_platforms: bool) -> Fam
     methods = [Method(model, {run.config.seed: run for run in runs if run.config.model == model}) for model in models]
     config = runs[0].config
     mixed = len({model.other_positions for model in models}) > 1
-    how = "" if mixed else config.model.other_positions, config.training.precision, _platform(runs[0])
-    unusual = (part for part in how if part not in ("", "float32", "" if several_platforms else _USUAL_PLATFORM))
+    how = "" if mixed else config.model.other_positions, config.training.precision
+    unusual = [part for part in how if part not in ("", "float32")]
+    if (platform := _platform(runs[0])) != _USUAL_PLATFORM or several_platforms:
+        unusual.append(platform)
     return Family(
         config.preset, ", ".join([f"preset {config.preset}", runs[0].extent, *unusual]), methods, compares_all
     )

@@ -24,16 +24,17 @@ class Variants:
 
 
 def variants(families: Sequence[Family], measured: Container[str]) -> Variants | None:
-    """Those of the first family that has any. Or else a control alone, which comes first: the cheapest measured one."""
+    """Those of the first family that has any. If none has, the last measured control that isn't a toy, alone."""
     methods = [(family, method) for family in families if (method := family.find(_COMBINER))]
-    found = [
-        Variants(family, control, [each for other, each in methods if other is not family and _alike(other, family)])
-        for family, control in methods
-        if control.model == _as_usual(control.model)
-    ]
-    real = (each for each in reversed(found) if not is_toy(each.family.preset))
-    alone = (each for each in real if any(run.name in measured for run in each.runs))
-    return next((each for each in found if each.others), next(alone, None))
+    alone = None
+    for family, control in methods:
+        if control.model != _as_usual(control.model):
+            continue
+        if others := [method for other, method in methods if other is not family and _alike(other, family)]:
+            return Variants(family, control, others)
+        if not is_toy(family.preset) and any(run.name in measured for run in control.runs.values()):
+            alone = Variants(family, control, [])
+    return alone
 
 
 def label(model: ModelConfig) -> str:

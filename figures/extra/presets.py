@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from experiments.analysis.errors import TooLittleData
-from experiments.study.families import Family
+from experiments.study.families import Family, shared_seeds
 from experiments.study.study import Study
 from figures.entry import Claims
 from figures.panels import histories
@@ -59,8 +59,8 @@ def _plate(small: Family, paper: Family, pairs: list[tuple[Difference, Differenc
     agreeing = sum(np.sign(cheap.of(column).mean[-1]) == np.sign(real.of(column).mean[-1]) for cheap, real in pairs)
     each = (_EACH.format(label=real.label, small=cheap.last(column), paper=real.last(column)) for cheap, real in pairs)
     finding = _FINDING.format(agreeing=agreeing, count=counted(len(pairs), "difference"), each=" ".join(each))
-    gaps = [gap for pair in pairs for gap in pair]
-    runs = (each.runs[seed] for gap in gaps for each in (gap.control, gap.method) for seed in gap.of(column).seeds)
+    compared = ((gap.control, gap.method) for pair in pairs for gap in pair)
+    runs = (each.runs[seed] for both in compared for each in both for seed in sorted(shared_seeds(both)))
     return Plate(figure, numbers, finding, list(dict.fromkeys(run.name for run in runs)))
 
 
